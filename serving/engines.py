@@ -1,0 +1,54 @@
+"""The engines that can be launched, and the command line of each."""
+
+import os
+import shutil
+import sysconfig
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+
+class EngineError(Exception):
+    """An engine cannot be started. The message says why, and what to do."""
+
+
+@dataclass(frozen=True)
+class _Engine:
+    extra: str  # of this distribution, which installs the engine
+    modules: tuple[str, ...] = ()  # what its command needs beyond itself
+    arguments: tuple[str, ...] = ()
+
+
+ENGINES = {
+    "transformers": _Engine("local", modules=("transformers", "torch", "accelerate", "openai")),
+    # By default the model's own generation_config.json overrides settings, and can cap max_tokens.
+    "vllm": _Engine("vllm", arguments=("--generation-config", "vllm")),
+}
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One server process. Entrants with equal launches share it."""
+
+    engine: str
+    model: str
+    arguments: tuple[str, ...] = ()
+
+    def command(self, port: int) -> list[str]:
+        engine = ENGINES[self.engine]
+        # This environment's commands come first, whether or not it was activated.
+        program = shutil.which(self.engine, path=sysconfig.get_path("scripts")) or shutil.which(self.engine)
+        if program is None or not all(map(find_spec, engine.modules)):
+            raise EngineError(
+                f"{self.model} needs the {self.engine} engine, which is not installed. "
+                f'Run: pip install "pairwise-arena[{engine.extra}]". '
+                "Or use servers that are already running: `arena init` writes a config for them."
+            )
+        address = ["--host", "127.0.0.1", "--port", str(port)]
+        return [program, "serve", self.model, *engine.arguments, *self.arguments, *address]
+
+
+def environment(engines: int) -> dict[str, str]:
+    """The variables for one of several engines. They share the cores, as each would otherwise claim all."""
+    threads = max(1, (os.cpu_count() or 1) // engines)
+    defaults = {"OMP_NUM_THREADS": str(threads), "HF_HUB_DISABLE_TELEMETRY": "1", "VLLM_NO_USAGE_STATS": "1"}
+    return {**defaults, **os.environ, "PYTHONUNBUFFERED": "1"}
