@@ -1,0 +1,75 @@
+"""`python -m ranking.fit`: standings from vote logs."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from ranking import commands
+from ranking.board import build_standings
+from ranking.report.text import Format, format_standings
+from ranking.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
+
+VERIFY_TOLERANCE = 0.01  # points
+
+app = commands.new_app()
+
+
+@app.command()
+def fit(
+    votes: commands.VotesArgument = None,
+    database: commands.DatabaseOption = commands.DEFAULT_DATABASE,
+    form: commands.FormatOption = Format.TABLE,
+    method: Annotated[Method, Option(help="The model to fit.")] = Method.BRADLEY_TERRY,
+    ci: Annotated[Intervals, Option(help="How to make the intervals.")] = Intervals.BOOTSTRAP,
+    rounds: Annotated[int, Option(help="Bootstrap rounds.")] = 1000,
+    seed: Annotated[int, Option(help="For the rounds. Scores do not depend on it.")] = 0,
+    confidence: Annotated[float, Option(help="Of the intervals and rank ranges.")] = 0.95,
+    cluster: Annotated[Cluster | None, Option(help="What to resample. Default: voters if enough, else votes.")] = None,
+    anchor: Annotated[str | None, Option(metavar="MODEL=SCORE", help="Shift the scale to fix one score.")] = None,
+    both_bad: Annotated[BothBad, Option(help='What a "both bad" verdict counts as.')] = BothBad.TIE,
+    style_control: Annotated[bool, Option("--style-control", help="Hold length and Markdown equal.")] = False,
+    position_control: Annotated[bool, Option("--position-control", help="Allow for a favoured side.")] = False,
+    reweight: Annotated[bool, Option("--reweight", help="Undo the uneven sampling of pairs.")] = False,
+    min_votes: Annotated[int, Option(help="A model with fewer is provisional.")] = 30,
+    category: Annotated[str | None, Option(help="Only votes in this category.")] = None,
+    language: Annotated[str | None, Option(help="Only votes in this language.")] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="Only votes from this UTC date or time on.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Only votes up to and including it.")] = None,
+    columns: commands.ColumnOption = None,
+    skip_invalid: commands.SkipInvalidOption = False,
+    verify: Annotated[bool, Option("--verify", help="Refit with choix; exit with 1 if the scores differ.")] = False,
+) -> None:
+    """Rank models from pairwise votes, with intervals and rank ranges."""
+    with commands.reporting():
+        settings = Settings(
+            method=method,
+            ci=ci,
+            rounds=rounds,
+            seed=seed,
+            confidence=confidence,
+            cluster=cluster,
+            anchor=parse_anchor(anchor),
+            both_bad=both_bad,
+            style_control=style_control,
+            position_control=position_control,
+            reweight=reweight,
+            min_votes=min_votes,
+            category=category,
+            language=language,
+            since=since,
+            until=until,
+            verify=verify,
+        )
+        log = commands.open_log(votes, database, columns, skip_invalid, settings.columns())
+        with commands.progress("Resampling", rounds) as advance:
+            standings = build_standings(log, settings, advance)
+    typer.echo(format_standings(standings, form))
+    commands.warn(standings.warnings)
+    if verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:
+        commands.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
+        raise typer.Exit(1)
+
+
+if __name__ == "__main__":
+    app(prog_name="python -m ranking.fit")

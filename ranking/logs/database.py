@@ -1,0 +1,42 @@
+"""An arena's database, which is read through its views alone and never written."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+
+from ranking.errors import InputError
+from ranking.logs.table import Choose, Table, choose_columns, row_number
+
+_ROWS_AT_ONCE = 50_000
+
+
+def is_database(path: Path) -> bool:
+    """Asks SQLite, and must not peek at the file itself.
+
+    Closing any handle on a file drops every lock that the process holds on it. In a process that is also writing
+    votes, the next outside reader would then delete the live write-ahead log, and later votes would be lost.
+    """
+    try:
+        with _connect(path) as connection:
+            return bool(connection.execute("PRAGMA page_count").fetchone()[0])
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
+
+
+def _connect(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+
+
+def read_database(path: Path, view: str, choose: Choose) -> Table:
+    try:
+        with _connect(path) as connection:
+            names = [column[0] for column in connection.execute(f"SELECT * FROM {view} LIMIT 0").description]
+            keys, chosen = choose_columns(names, choose, f"{path}, {view}")
+            columns = ", ".join('"{}"'.format(names[i].replace('"', '""')) for i in chosen.values())
+            chunks = pd.read_sql(f"SELECT {columns} FROM {view}", connection, chunksize=_ROWS_AT_ONCE)
+            frame = pd.concat(chunks, ignore_index=True).set_axis(list(chosen), axis=1)
+    except (sqlite3.Error, pd.errors.DatabaseError) as error:
+        raise InputError(f"{path} cannot be read as an arena's database: {error}.") from error
+    return Table(str(path), frame, keys, row_number)

@@ -1,0 +1,1 @@
+"""The statistics: arrays in, results out. Strengths are in log-odds throughout."""

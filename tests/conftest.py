@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.scripted import Script, ScriptedServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skips a test that lacks a browser or a model; in CI, fails it."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Other people's votes, which are not in the repository. docs/development.md says where they come from."""
+    folder = Path(os.environ.get("ARENA_PUBLIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public vote logs are absent: set ARENA_PUBLIC_DATA")
+    return folder
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer(ash=Script("Paris is the capital."), birch=Script("It is Paris, on the Seine.")) as running:
+        yield running

@@ -1,0 +1,112 @@
+"""A scripted OpenAI-compatible server on loopback, in a thread of its own."""
+
+import asyncio
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass
+
+from aiohttp import web
+
+
+@dataclass
+class Script:
+    text: str = "An answer."
+    reasoning: str = ""
+    delay: float = 0.0  # before the first token
+    pause: float = 0.0  # between tokens
+    status: int = 200
+    die_after: int | None = None  # tokens
+    finish_reason: str = "stop"
+    raw: tuple[int, bytes] | None = None  # a recorded status and body, replayed in small pieces
+
+
+class ScriptedServer:
+    def __init__(self, **scripts):
+        self.scripts = scripts
+        self.requests = []
+        self.headers = []
+        self.disconnects = 0
+        self.listing = None
+        self.key = None
+        self.port = 0
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}/v1"
+
+    def __enter__(self):
+        self._thread.start()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def start(self):
+        asyncio.run_coroutine_threadsafe(self._start(), self._loop).result()
+
+    def stop(self):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+
+    async def _start(self):
+        app = web.Application()
+        app.add_routes([web.get("/v1/models", self._models), web.post("/v1/chat/completions", self._chat)])
+        self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
+        self.port = self._runner.addresses[0][1]
+
+    async def _models(self, request):
+        if self.key and request.headers.get("Authorization") != f"Bearer {self.key}":
+            return web.json_response({"error": "Unauthorized"}, status=401)
+        return web.json_response(self.listing or {"data": [{"id": name} for name in self.scripts]})
+
+    async def _chat(self, request):
+        body = await request.json()
+        self.requests.append(body)
+        self.headers.append(request.headers)
+        script = self.scripts[body["model"]]
+        if script.status != 200:
+            return web.json_response({"error": {"message": f"{body['model']} is unwell"}}, status=script.status)
+        response = web.StreamResponse(status=script.raw[0] if script.raw else 200)
+        response.content_type = "text/event-stream"
+        try:
+            await response.prepare(request)
+            if script.raw:
+                for start in range(0, len(script.raw[1]), 97):
+                    await response.write(script.raw[1][start : start + 97])
+                    await asyncio.sleep(0)
+            else:
+                await self._play(script, body["model"], response)
+        except (asyncio.CancelledError, ConnectionError):
+            self.disconnects += 1
+            raise
+        return response
+
+    async def _play(self, script, model, response):
+        async def send(**chunk):
+            await response.write(f"data: {json.dumps({'model': model, **chunk})}\n\n".encode())
+
+        await send(choices=[{"delta": {"role": "assistant", "content": ""}}])
+        await asyncio.sleep(script.delay)
+        if script.reasoning:
+            await send(choices=[{"delta": {"reasoning": script.reasoning}}])
+        tokens = re.findall(r"\s*\S+|\s+", script.text)
+        start = time.monotonic()
+        for number, token in enumerate(tokens):
+            if number == script.die_after:
+                return
+            await send(choices=[{"delta": {"content": token}}])
+            await asyncio.sleep(start + (number + 1) * script.pause - time.monotonic())
+        finish = {"choices": [{"delta": {}, "finish_reason": script.finish_reason}]}
+        usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": len(tokens)}}
+        await response.write_eof(
+            f"data: {json.dumps(finish)}\n\ndata: {json.dumps(usage)}\n\ndata: [DONE]\n\n".encode()
+        )

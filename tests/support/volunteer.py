@@ -1,0 +1,62 @@
+"""A volunteer without a browser, who speaks Gradio's protocol and can send what no page would."""
+
+import json
+import secrets
+
+import aiohttp
+
+
+class Volunteer:
+    def __init__(self, url, headers=None):
+        self.url = url
+        self.ticket = ""
+        self.notice = ""
+        self.received = ""
+        self._headers = headers
+
+    async def __aenter__(self):
+        self.session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=self._headers)
+        async with self.session.get("/config") as response:
+            config = await response.json()
+        self._events = {event["api_name"]: event for event in config["dependencies"]}
+        self._notice_id = next(c["id"] for c in config["components"] if c["props"].get("elem_id") == "notice")
+        self._ticket_id = self._events["ask"]["inputs"][1]
+        return self
+
+    async def __aexit__(self, *_):
+        await self.session.close()
+
+    async def messages(self, name, *data):
+        session = secrets.token_hex(6)
+        request = {"fn_index": self._events[name]["id"], "data": data, "session_hash": session}
+        async with self.session.post("/gradio_api/queue/join", json=request) as response:
+            response.raise_for_status()
+        async with self.session.get("/gradio_api/queue/data", params={"session_hash": session}) as response:
+            pending = b""
+            async for chunk in response.content.iter_any():
+                *lines, pending = (pending + chunk).split(b"\n\n")
+                for line in lines:
+                    self.received += line.decode()
+                    message = json.loads(line.removeprefix(b"data:"))
+                    if message["msg"] == "process_completed":
+                        self._note(name, message)
+                    yield message
+
+    async def do(self, name, *data):
+        """Runs an event to its end, and returns the notice that it left on the page."""
+        async for _ in self.messages(name, *data):
+            pass
+        return self.notice
+
+    async def ask(self, prompt):
+        return await self.do("ask", prompt, self.ticket)
+
+    async def vote(self, verdict="model_a"):
+        return await self.do(f"vote_{verdict}", self.ticket)
+
+    def _note(self, name, message):
+        assert message["success"], message
+        self.outputs = dict(zip(self._events[name]["outputs"], message["output"]["data"], strict=False))
+        if isinstance(self.outputs.get(self._ticket_id), str):
+            self.ticket = self.outputs[self._ticket_id]
+        self.notice = (self.outputs.get(self._notice_id) or {}).get("value") or ""
