@@ -1,0 +1,164 @@
+"""Reads and validates `arena.toml`."""
+
+import tomllib
+from collections import Counter
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from arena.errors import SetupError
+from serving.chat import Sampling
+from serving.engines import ENGINES
+
+LOCAL_CONFIG = Path("arena.toml")
+
+
+def _label(text: str) -> str:
+    text = text.strip()
+    if not text or len(text) > 200 or not text.isprintable():
+        raise ValueError("must be one line of 1 to 200 characters")
+    return text
+
+
+def _base_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0 or parts.query or parts.fragment:
+        raise ValueError("must look like http://127.0.0.1:8000/v1")
+    if parts.username:
+        raise ValueError("must not hold a password or key; name a variable in api_key_env")
+    return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+
+
+def _engine(name: str) -> str:
+    if name not in ENGINES:
+        raise ValueError(f'must be {" or ".join(ENGINES)}, not "{name}"')
+    return name
+
+
+def _variable(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError("must be the name of an environment variable, not the key itself")
+    return name
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Label = Annotated[str, AfterValidator(_label)]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+TopP = Annotated[float, Field(gt=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class SamplingDefaults(_Table):
+    temperature: Temperature = 0.7
+    top_p: TopP = 1.0
+    max_tokens: Count = 1024
+
+
+class Limits(_Table):
+    prompt_chars: Annotated[int, Field(ge=1, le=1_000_000)] = 32_000
+    turns: Count = 20
+    silence_seconds: Annotated[float, Field(gt=0)] = 120
+
+
+class ModelEntry(_Table):
+    name: Label
+    url: Annotated[list[Annotated[str, AfterValidator(_base_url)]], BeforeValidator(_listed)] = []
+    engine: Annotated[str, AfterValidator(_engine)] | None = None
+    engine_args: list[str] = []
+    model: Label | None = None
+    api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
+    provider: Label | None = None
+    family: Label | None = None
+    licence: Label | None = None
+    aliases: Annotated[list[Label], BeforeValidator(_listed)] = []
+    price: Annotated[float, Field(ge=0)] | None = None
+    system_prompt: str = ""
+    temperature: Temperature | None = None
+    top_p: TopP | None = None
+    max_tokens: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.url) == bool(self.engine):
+            raise ValueError("give either a url or an engine" + (", not both" if self.url else ""))
+        if self.url and self.engine_args:
+            raise ValueError("engine_args go with an engine, not with a url")
+        if self.engine and self.api_key_env:
+            raise ValueError("api_key_env goes with a url, not with an engine")
+        return self
+
+    def sampling(self, defaults: SamplingDefaults) -> Sampling:
+        own = self.model_dump(include=set(SamplingDefaults.model_fields), exclude_none=True)
+        return Sampling(**(defaults.model_dump() | own))
+
+
+class Config(_Table):
+    title: Label = "Pairwise Arena"
+    sampling: SamplingDefaults = SamplingDefaults()
+    limits: Limits = Limits()
+    models: list[ModelEntry] = []
+
+    @model_validator(mode="after")
+    def _can_stage_a_battle(self) -> Self:
+        if len(self.models) < 2:
+            raise ValueError(f"a battle needs at least two models, and there are {len(self.models)} [[models]] tables")
+        ((name, count),) = Counter(entry.name.casefold() for entry in self.models).most_common(1)
+        if count > 1:
+            raise ValueError(f'the name "{name}" is given to {count} models; each needs its own')
+        return self
+
+
+_TABLES: dict[str, type[_Table]] = {"models": ModelEntry, "sampling": SamplingDefaults, "limits": Limits}
+
+
+def load_config(path: Path | None = None) -> Config:
+    """The config at `path`, else `./arena.toml`, else the built-in one."""
+    source = path or (LOCAL_CONFIG if LOCAL_CONFIG.exists() else files("arena") / "default.toml")
+    try:
+        document = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SetupError(f"Cannot read {source}: {error.strerror}. `arena init` writes a config.") from error
+    except UnicodeDecodeError as error:
+        raise SetupError(f"{source} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{source} is not valid TOML: {error}.") from error
+    try:
+        return Config.model_validate(document)
+    except ValidationError as error:
+        raise SetupError("\n".join(f"{source}{_describe(fault, document)}" for fault in error.errors())) from error
+
+
+def _describe(fault: ErrorDetails, document: dict[str, Any]) -> str:
+    """The place and the fault. It never repeats a value, which could be a key pasted in the wrong place."""
+    match fault["loc"]:
+        case ("models", int(index), *keys):
+            entry = document["models"][index]
+            named = f' ("{entry["name"]}")' if isinstance(entry, dict) and "name" in entry else ""
+            place, table = f", [[models]] number {index + 1}{named}", _TABLES["models"]
+        case (str(name), *keys) if keys:
+            place, table = f", [{name}]", _TABLES[name]
+        case location:
+            place, table, keys = "", Config, list(location)
+    key = str(keys[0]) if keys else ""
+    if fault["type"] == "extra_forbidden":
+        close = get_close_matches(key.lower(), table.model_fields, n=1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"The keys here are {', '.join(table.model_fields)}."
+        return f'{place}: unknown key "{key}". {hint}'
+    if fault["type"] == "missing":
+        return f'{place}: "{key}" is missing.'
+    if fault["loc"] == ("models",):
+        return ": each model needs a table headed [[models]], with double brackets."
+    problem = fault["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    return f'{place}: "{key}" {problem}.' if key else f"{place}: {problem}."

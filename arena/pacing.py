@@ -1,0 +1,48 @@
+"""Shows both answers at one pace, so that a model's speed does not give it away."""
+
+import math
+from collections.abc import Sequence
+
+LONGEST_HOLD_SECONDS = 10
+_SHORTEST_MEASURE_SECONDS = 0.5
+
+
+class Pacer:
+    """Says how many characters of each answer may be shown: always the same number.
+
+    That is as many as the slower model has written. When the shorter answer ends, the longer one carries on at the
+    same pace, because a sudden rush would mark it as the faster model's. It is hurried only if the voter would
+    otherwise wait more than `LONGEST_HOLD_SECONDS` for text that is all there.
+    """
+
+    def __init__(self) -> None:
+        self._shown = 0.0
+        self._last = 0.0
+        self._first_text: tuple[float, float] | None = None  # when, and how much
+        self._tail_pace: float | None = None  # characters a second
+        self._all_written = False
+
+    def advance(self, lengths: Sequence[int], finished: Sequence[bool], now: float) -> int:
+        elapsed, self._last = now - self._last, now
+        written = min((n for n, done in zip(lengths, finished, strict=True) if not done), default=max(lengths))
+        if self._tail_pace is None:
+            self._shown = min(lengths)
+            if self._shown and self._first_text is None:
+                self._first_text = (now, self._shown)
+            if any(done and n == self._shown for n, done in zip(lengths, finished, strict=True)):
+                self._tail_pace = self._pace_so_far(now)
+        elif elapsed > 0:
+            self._shown = min(written, self._shown + self._tail_pace * elapsed)
+        if self._tail_pace == math.inf:
+            self._shown = written
+        elif self._tail_pace is not None and all(finished) and not self._all_written:
+            self._all_written = True
+            self._tail_pace = max(self._tail_pace, (written - self._shown) / LONGEST_HOLD_SECONDS)
+        return int(self._shown)
+
+    def _pace_so_far(self, now: float) -> float:
+        """Unbounded if the voter has seen too little to have a sense of it."""
+        since, start = self._first_text or (now, 0)
+        if now - since < _SHORTEST_MEASURE_SECONDS or self._shown == start:
+            return math.inf
+        return (self._shown - start) / (now - since)

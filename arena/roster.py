@@ -1,0 +1,70 @@
+"""The entrants: who they are, and where they answer."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from arena.config import Config, ModelEntry
+from arena.errors import SetupError
+from serving.chat import Endpoint, Sampling
+from serving.engines import Launch
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A model with the terms on which it competes."""
+
+    name: str
+    model: str
+    sampling: Sampling
+    system_prompt: str = ""
+    provider: str | None = None
+    family: str | None = None
+    licence: str | None = None
+    price: float | None = None
+    aliases: tuple[str, ...] = ()
+
+
+def entrants(config: Config) -> list[Entrant]:
+    return [
+        Entrant(
+            name=entry.name,
+            model=entry.model or entry.name,
+            sampling=entry.sampling(config.sampling),
+            system_prompt=entry.system_prompt,
+            provider=entry.provider,
+            family=entry.family,
+            licence=entry.licence,
+            price=entry.price,
+            aliases=tuple(entry.aliases),
+        )
+        for entry in config.models
+    ]
+
+
+def launches(config: Config) -> dict[str, Launch]:
+    """The engine behind each entrant that the arena serves itself."""
+    return {
+        entry.name: Launch(entry.engine, entry.model or entry.name, tuple(entry.engine_args))
+        for entry in config.models
+        if entry.engine
+    }
+
+
+def remote_replicas(config: Config, variables: Mapping[str, str] = os.environ) -> dict[str, list[Endpoint]]:
+    """The servers of each entrant that has a `url`."""
+    return {
+        entry.name: [Endpoint(url, entry.model or entry.name, _api_key(entry, variables)) for url in entry.url]
+        for entry in config.models
+        if entry.url
+    }
+
+
+def _api_key(entry: ModelEntry, variables: Mapping[str, str]) -> str | None:
+    if entry.api_key_env is None:
+        return None
+    if key := variables.get(entry.api_key_env, "").strip():
+        return key
+    raise SetupError(
+        f'"{entry.name}" takes its key from the environment variable {entry.api_key_env}, which is not set.'
+    )

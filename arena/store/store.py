@@ -1,0 +1,185 @@
+"""Battles, votes and consents. Each method is one transaction, on disk when it returns."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from arena.battle import SIDES, Answer, Battle, State, Turn, Verdict
+from arena.matchmaking import Draw
+from arena.roster import Entrant
+from arena.store import ledger
+from arena.store.connection import Connection, stamp
+from ranking.style import count_style
+from serving.chat import Failure
+
+_ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection = Connection(path)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def secret(self, name: str) -> str:
+        """A random value, made once and shared by every process that uses this database."""
+        with self._connection.writing() as db:
+            db.execute("INSERT INTO secrets VALUES (?, ?) ON CONFLICT DO NOTHING", [name, secrets.token_hex(32)])
+            return str(db.execute("SELECT value FROM secrets WHERE name = ?", [name]).fetchone()[0])
+
+    def check_terms(self, entrants: Sequence[Entrant]) -> None:
+        with self._connection.reading() as db:
+            ledger.check_terms(db, entrants)
+
+    def enrol(self, entrants: Sequence[Entrant], now: datetime) -> None:
+        with self._connection.writing() as db:
+            ledger.enrol(db, entrants, stamp(now))
+
+    def has_consented(self, voter: str, version: str) -> bool:
+        with self._connection.reading() as db:
+            return bool(
+                db.execute("SELECT 1 FROM consents WHERE voter = ? AND version = ?", [voter, version]).fetchall()
+            )
+
+    def add_consent(self, voter: str, version: str, notice: str, now: datetime) -> None:
+        with self._connection.writing() as db:
+            db.execute("INSERT INTO notices VALUES (?, ?) ON CONFLICT DO NOTHING", [version, notice])
+            db.execute("INSERT INTO consents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", [voter, version, stamp(now)])
+
+    def add_battle(self, battle: Battle, draw: Draw, consent_version: str, now: datetime) -> None:
+        """Stores the draw and the first prompt. The voter's open battle, if any, is abandoned."""
+        lineup = json.dumps(draw.eligible, ensure_ascii=False)
+        with self._connection.writing() as db:
+            _leave(db, battle.voter, now)
+            db.execute("INSERT INTO lineups (models) VALUES (?) ON CONFLICT DO NOTHING", [lineup])
+            row = {
+                "battle_id": battle.id,
+                "voter": battle.voter,
+                "consent_version": consent_version,
+                "sampler": draw.sampler,
+                "draw_probability": draw.probability,
+                "lineup": db.execute("SELECT id FROM lineups WHERE models = ?", [lineup]).fetchone()[0],
+                "state": battle.state,
+                "started": stamp(now),
+                "updated": stamp(now),
+            }
+            for side, entrant in zip(SIDES, battle.entrants, strict=True):
+                row |= {f"model_{side}": entrant.name, f"entrant_{side}": ledger.entrant_id(db, entrant)}
+            _insert(db, "battles", row)
+            _insert(db, "current_battles", {"voter": battle.voter, "battle": _last_turn(db, battle)["battle"]})
+            _add_turn(db, battle, now)
+
+    def add_turn(self, battle: Battle, now: datetime) -> None:
+        with self._connection.writing() as db:
+            _add_turn(db, battle, now)
+
+    def finish_turn(self, battle: Battle, now: datetime) -> None:
+        """Stores the last turn's answers, whole or not, and the state that they left the battle in."""
+        with self._connection.writing() as db:
+            turn = _last_turn(db, battle)
+            for side, answer in zip(SIDES, battle.turns[-1].answers, strict=True):
+                _insert(db, "answers", {**turn, "side": side, **asdict(answer)})
+            db.execute(
+                "UPDATE battles SET state = ?, updated = ? WHERE id = ? AND state = 'answering'",
+                [battle.state, stamp(now), turn["battle"]],
+            )
+
+    def add_vote(self, battle: Battle, verdict: Verdict, excluded: str | None, now: datetime) -> None:
+        style = {
+            f"{feature}_{side}": count
+            for index, side in enumerate(SIDES)
+            for feature, count in count_style(battle.said(index)).items()
+        }
+        with self._connection.writing() as db:
+            (shown,) = db.execute("SELECT updated FROM battles WHERE battle_id = ?", [battle.id]).fetchone()
+            vote = {
+                "voter": battle.voter,
+                "winner": verdict,
+                "time": stamp(now),
+                "seconds_to_vote": max(0.0, round((now - datetime.fromisoformat(shown)).total_seconds(), 3)),
+                "excluded": excluded,
+            }
+            _insert(db, "votes", _last_turn(db, battle) | vote | style)
+
+    def leave_battle(self, voter: str, now: datetime) -> None:
+        with self._connection.writing() as db:
+            _leave(db, voter, now)
+
+    def abandon_turn(self, battle: Battle, now: datetime) -> None:
+        """Abandons the battle, unless its answers have arrived since it was read."""
+        with self._connection.writing() as db:
+            db.execute(f"{_ABANDON} AND state = 'answering' AND battle_id = ?", [stamp(now), battle.id])
+
+    def abandon_idle(self, before: datetime, now: datetime) -> None:
+        with self._connection.writing() as db:
+            db.execute(f"{_ABANDON} AND updated < ?", [stamp(now), stamp(before)])
+
+    def battle(self, voter: str, battle_id: str) -> Battle | None:
+        """The battle, if it is this voter's."""
+        with self._connection.reading() as db:
+            return _load(db, "battles.voter = ? AND battle_id = ?", [voter, battle_id])
+
+    def current_battle(self, voter: str) -> Battle | None:
+        with self._connection.reading() as db:
+            return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
+
+    def revision(self) -> tuple[int, ...]:
+        """Changes whenever the standings could."""
+        with self._connection.reading() as db:
+            return tuple(db.execute("SELECT count(*), count(excluded) FROM votes").fetchone())
+
+
+def _insert(db: Database, table: str, row: Mapping[str, Any]) -> None:
+    """Twice as fast as `Table.insert`, which inspects the schema on every call."""
+    db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+
+
+def _last_turn(db: Database, battle: Battle) -> dict[str, Any]:
+    (row_id,) = db.execute("SELECT id FROM battles WHERE battle_id = ?", [battle.id]).fetchone()
+    return {"battle": row_id, "turn": len(battle.turns)}
+
+
+def _add_turn(db: Database, battle: Battle, now: datetime) -> None:
+    _insert(db, "turns", _last_turn(db, battle) | {"asked": stamp(now), "prompt": battle.turns[-1].prompt})
+
+
+def _leave(db: Database, voter: str, now: datetime) -> None:
+    db.execute(f"{_ABANDON} AND voter = ?", [stamp(now), voter])
+    db.execute("DELETE FROM current_battles WHERE voter = ?", [voter])
+
+
+def _load(db: Database, where: str, parameters: list[str]) -> Battle | None:
+    query = f"SELECT battles.*, winner, excluded FROM battles LEFT JOIN votes ON votes.battle = id WHERE {where}"
+    rows = list(db.query(query, parameters))
+    if not rows:
+        return None
+    (row,) = rows
+    answers = {
+        (a["turn"], a["side"]): _answer(a) for a in db.query("SELECT * FROM answers WHERE battle = ?", [row["id"]])
+    }
+    turns = db.execute("SELECT turn, prompt FROM turns WHERE battle = ? ORDER BY turn", [row["id"]])
+    return Battle(
+        id=row["battle_id"],
+        voter=row["voter"],
+        entrants=(ledger.load_entrant(db, row["entrant_a"]), ledger.load_entrant(db, row["entrant_b"])),
+        state=State(row["state"]),
+        turns=tuple(
+            Turn(prompt, (answers.get((n, "a"), Answer()), answers.get((n, "b"), Answer()))) for n, prompt in turns
+        ),
+        verdict=row["winner"] and Verdict(row["winner"]),
+        excluded=row["excluded"],
+    )
+
+
+def _answer(row: Mapping[str, Any]) -> Answer:
+    values = {field.name: row[field.name] for field in fields(Answer)}
+    values["failure"] = row["failure"] and Failure(row["failure"])
+    return Answer(**values)

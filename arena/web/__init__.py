@@ -1,0 +1,1 @@
+"""The pages: thin Gradio views over the referee."""

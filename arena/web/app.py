@@ -1,0 +1,85 @@
+"""Puts the page together and mounts it on FastAPI."""
+
+from pathlib import Path
+
+import gradio as gr
+from fastapi import FastAPI
+
+from arena import consent
+from arena.leaderboard import Leaderboard
+from arena.referee import Referee
+from arena.web.battle_tab import BattleTab
+from arena.web.leaderboard_tab import add_leaderboard
+from arena.web.markup import code_colours, plain
+from arena.web.perimeter import Perimeter
+from arena.web.voters import VoterCookie
+from arena.web.widgets import html
+
+_STATIC = Path(__file__).parent / "static"
+_EVENTS_AT_ONCE = 2000  # Gradio's 40 would make votes wait behind battles, though our handlers need no threads
+
+
+def create_app(title: str, referee: Referee, leaderboard: Leaderboard, cookie_secret: str) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(VoterCookie, secret=cookie_secret)
+    app.add_middleware(Perimeter)
+    gr.mount_gradio_app(
+        app,
+        _page(title, referee, leaderboard),
+        "/",
+        theme=_theme(),
+        css=_static("page.css") + code_colours(),
+        head=f"<script>{_static('page.js')}</script>",
+        favicon_path=str(_STATIC / "icon.svg"),
+        footer_links=[],
+        show_error=False,  # an exception's text could name a model
+        run_history=False,  # it would keep prompts and names in the browser's storage
+        ssr_mode=False,
+        mcp_server=False,
+        enable_monitoring=False,
+    )
+    return app
+
+
+def _page(title: str, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
+    page = gr.Blocks(title=title, analytics_enabled=False, fill_width=True)
+    with page:
+        html(f'<h1><img src="favicon.ico" alt="">{plain(title)}</h1>', elem_id="masthead")
+        with gr.Tabs(elem_id="tabs"):
+            with gr.Tab("Battle", elem_id="battle"):
+                BattleTab(page, referee)
+            with gr.Tab("Leaderboard") as tab:
+                add_leaderboard(tab, leaderboard)
+            with gr.Tab("About"):
+                gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
+    page.max_threads = _EVENTS_AT_ONCE
+    page.queue(default_concurrency_limit=None, api_open=False)
+    return page
+
+
+def _theme() -> gr.Theme:
+    return gr.themes.Base(primary_hue="indigo", radius_size="lg").set(
+        body_background_fill="*neutral_50",
+        body_background_fill_dark="*neutral_950",
+        block_background_fill_dark="*neutral_900",
+        button_border_width="1px",
+        button_primary_background_fill="*primary_600",
+        button_secondary_background_fill="white",
+        button_secondary_background_fill_hover="*neutral_100",
+        button_secondary_background_fill_dark="*neutral_900",
+        button_secondary_background_fill_hover_dark="*neutral_800",
+        button_secondary_border_color="*neutral_300",
+        button_secondary_border_color_dark="*neutral_700",
+        input_background_fill="white",
+        input_background_fill_dark="*neutral_900",
+        input_border_color="*neutral_300",
+        input_border_color_focus="*primary_500",
+        input_border_color_focus_dark="*primary_400",
+        input_border_width="1px",
+        input_placeholder_color="*neutral_500",
+        input_placeholder_color_dark="*neutral_400",
+    )
+
+
+def _static(name: str) -> str:
+    return (_STATIC / name).read_text(encoding="utf-8")

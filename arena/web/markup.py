@@ -1,0 +1,84 @@
+"""Turns other people's text into HTML in which nothing is lost, runs or loads.
+
+Gradio's own Markdown deletes `<int>` from `List<int>` and fetches remote images, and either could change a vote.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from html import escape
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from arena.web.maths import MARKS, maths_plugin
+
+_MAX_HIGHLIGHTED_CHARS = 20_000
+_MAX_NESTING = 60
+_UNMARK = dict.fromkeys(map(ord, MARKS), "\ufffd")
+
+
+def plain(text: str) -> str:
+    """As written. The result is one line, so it can stand inside the HTML block of a `gr.Markdown`."""
+    return escape(text.translate(_UNMARK)).replace("\r", "&#13;").replace("\n", "&#10;")
+
+
+@lru_cache(maxsize=512)  # earlier turns are drawn again with every frame
+def markdown(text: str) -> str:
+    parser = _parser()
+    tokens = parser.parse(text.translate(_UNMARK))
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
+        return f'<p class="as-written">{plain(text)}</p>'
+    return str(parser.renderer.render(tokens, parser.options, {}))
+
+
+def code_colours() -> str:
+    """The style sheet for highlighted code, in both colour schemes."""
+    schemes = {".answer pre": "default", ".dark .answer pre": "github-dark"}
+    rules: list[str] = []
+    for selector, style in schemes.items():
+        rules += HtmlFormatter(style=style).get_token_style_defs(selector)  # type: ignore[no-untyped-call]
+    return "\n".join(rules)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    options = {"html": False, "breaks": True, "highlight": _highlight, "maxNesting": _MAX_NESTING}
+    # `&lt;` stays as written, and so does a line that looks like a link's definition.
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).disable(["entity", "reference"])
+    parser.validateLink = lambda url: url.lower().startswith(("http://", "https://", "mailto:"))  # type: ignore[method-assign]
+    parser.add_render_rule("link_open", _link)
+    parser.add_render_rule("image", _image)
+    return parser.use(maths_plugin)
+
+
+def _link(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    url = escape(str(tokens[index].attrs["href"]))
+    return f'<a href="{url}" title="{url}" target="_blank" rel="noopener noreferrer nofollow">'
+
+
+def _image(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    return escape(f"![{tokens[index].content}]({tokens[index].attrs['src']})")
+
+
+def _highlight(code: str, language: str, _: str) -> str:
+    """An empty result leaves the code plain."""
+    lexer = _lexer(language.lower()) if language and len(code) <= _MAX_HIGHLIGHTED_CHARS else None
+    return highlight(code, lexer, _formatter()) if lexer else ""
+
+
+@cache
+def _formatter() -> "HtmlFormatter[str]":
+    return HtmlFormatter(nowrap=True)
+
+
+@lru_cache(maxsize=256)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None

@@ -1,0 +1,37 @@
+"""Closes the Gradio routes that the page does not use, and stops the page from loading anything from outside."""
+
+import re
+
+from starlette.datastructures import MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_OPEN = re.compile(
+    r"/(|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
+    r"|gradio_api/(queue/join|queue/data|heartbeat/[^/]+|info|app_id|cancel))"
+)
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-inline'; "
+    "style-src 'self' 'unsafe-inline'; form-action 'none'; "
+    "img-src 'self' data:; font-src 'self' data:; object-src 'none'; frame-ancestors 'self'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Perimeter:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if not _OPEN.fullmatch(scope["path"]) or b"deep_link" in scope["query_string"]:
+            return await PlainTextResponse("Not found", 404)(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        return await self._app(scope, receive, send_with_headers)

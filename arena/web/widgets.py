@@ -1,0 +1,30 @@
+"""Gradio components, set up so that they show our HTML and add nothing of their own."""
+
+from typing import Any
+
+import gradio as gr
+
+from arena.web.maths import DELIMITERS
+
+EVENT: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+
+
+def html(value: str = "", **options: Any) -> gr.Markdown:
+    """For one block of trusted HTML with no blank line. `gr.HTML` would need `unsafe-eval` in the page's policy."""
+    return gr.Markdown(value, sanitize_html=False, latex_delimiters=[], **options)
+
+
+def pane(side: str) -> gr.Chatbot:
+    return gr.Chatbot(
+        label=f"Model {side.upper()}",
+        elem_id=f"answer-{side}",
+        elem_classes="pane",
+        render_markdown=False,
+        sanitize_html=False,
+        allow_tags=False,
+        latex_delimiters=DELIMITERS,
+        buttons=[],
+        feedback_options=None,
+        height="100%",
+        min_width=0,
+    )

@@ -1,0 +1,59 @@
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+
+from arena import roster
+from arena.config import Config
+from arena.referee import Referee
+from arena.store import Store
+from serving.client import ChatClient
+from serving.pool import Pool
+from tests.support.commands import query
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 1, 31, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def wait(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "arena.db")) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def ring(server, store):
+    """A referee with a scripted server and a real database, and a voter, "ann", who has consented."""
+    models = [{"name": name, "url": server.url, "provider": "Treeworks", "family": "tree"} for name in server.scripts]
+    models[0] |= {"system_prompt": "Be brief.", "temperature": 0.2}
+    config = Config.model_validate({"models": models, "limits": {"turns": 3, "prompt_chars": 100}})
+    clock, entrants = Clock(), roster.entrants(config)
+    store.enrol(entrants, clock())
+    async with ChatClient() as client:
+        pool = Pool(client, roster.remote_replicas(config))
+        referee = Referee(store, pool, entrants, config.limits, Random(1), clock)
+        await referee.consent("ann")
+
+        async def settled(voter="ann"):
+            return [battle async for battle in referee.watch(voter)][-1]
+
+        async def ask(prompt="Capital of France?", ticket="", voter="ann"):
+            await referee.ask(voter, ticket, prompt)
+            battle = await settled(voter)
+            clock.wait(seconds=20)
+            return battle
+
+        yield SimpleNamespace(
+            referee=referee, ask=ask, settled=settled, clock=clock, query=lambda sql: query(store.path, sql)
+        )
+        await referee.close()

@@ -1,0 +1,29 @@
+import socket
+
+from arena.config import load_config
+from tests.support.commands import run
+
+
+def test_init_writes_the_built_in_arena_and_never_overwrites(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    built_in = load_config()
+    assert run("arena", "init").returncode == 0
+    assert load_config(tmp_path / "arena.toml") == built_in
+    (tmp_path / "arena.toml").write_text("mine")
+    assert run("arena", "init").returncode == 2
+    assert (tmp_path / "arena.toml").read_text() == "mine"
+
+
+def test_a_port_in_use_is_reported_before_anything_starts(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = run("arena", "serve", "--port", port, cwd=tmp_path)
+    assert result.returncode == 2
+    assert result.stderr == f"Error: Port {port} is already in use. Stop what is using it, or pass another --port.\n"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_missing_config_is_one_message(tmp_path):
+    result = run("arena", "serve", "--config", "absent.toml", cwd=tmp_path)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "absent.toml" in result.stderr

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from arena import roster
+from arena.config import load_config
+from arena.errors import SetupError
+from serving.chat import Sampling
+
+FIRST = '[[models]]\nname = "ash"\nurl = "http://127.0.0.1:8000/v1"\n'
+SECOND = FIRST + '[[models]]\nname = "birch"\n'
+BOTH = SECOND + 'engine = "vllm"\n'
+
+
+@pytest.fixture
+def load(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "arena.toml").write_text(text, encoding)
+        return load_config(tmp_path / "arena.toml")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            BOTH + "temprature = 1",
+            '[[models]] number 2 ("birch"): unknown key "temprature". Did you mean "temperature"?',
+        ),
+        (BOTH + "[limits]\nTurns = 3", '[limits]: unknown key "Turns". Did you mean "turns"?'),
+        ("colour = 1\n" + BOTH, 'unknown key "colour". The keys here are title'),
+        (BOTH + "top_p = 7", '"top_p" must be less than or equal to 1'),
+        (BOTH + 'max_tokens = "many"', '"max_tokens" must be a valid integer'),
+        (FIRST, "at least two models"),
+        ("", "at least two models"),
+        (FIRST + FIRST.replace("ash", "Ash"), 'the name "ash" is given to 2 models'),
+        (SECOND, "either a url or an engine"),
+        (BOTH + 'url = "http://127.0.0.1/v1"', "not both"),
+        (SECOND + 'url = "localhost:8000"', '"url" must look like'),
+        (SECOND + 'engine = "ollama"', "must be transformers or vllm"),
+        (FIRST + '[[models]]\nengine = "vllm"', 'number 2: "name" is missing'),
+        ('[models]\nname = "ash"', "double brackets"),
+        (FIRST + "name = ash", "line 4"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(load, text, message):
+    with pytest.raises(SetupError, match=re.escape(message)) as raised:
+        load(text)
+    assert "arena.toml" in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "line", ['api_key = "sk-1"\nurl = "http://a"', 'api_key_env = "sk-1"\nurl = "http://a"', 'url = "http://u:sk-1@a"']
+)
+def test_a_key_in_the_file_is_refused_and_not_repeated(load, line):
+    with pytest.raises(SetupError) as raised:
+        load(SECOND + line)
+    assert "api_key_env" in str(raised.value) and "sk-1" not in str(raised.value)
+
+
+def test_a_file_saved_on_windows_reads_the_same(load):
+    assert load(BOTH.replace("\n", "\r\n"), "utf-8-sig") == load(BOTH)
+
+
+def test_an_entrants_own_sampling_overrides_the_arenas(load):
+    ash, birch = roster.entrants(load(BOTH + "temperature = 0\n[sampling]\ntemperature = 1\nmax_tokens = 9"))
+    assert (ash.sampling, birch.sampling) == (Sampling(1, 1, 9), Sampling(0, 1, 9))
+
+
+def test_keys_come_from_the_environment(load):
+    config = load(SECOND + 'url = ["http://a/v1/", "http://b/v1/chat/completions"]\napi_key_env = "BIRCH_KEY"')
+    replicas = roster.remote_replicas(config, {"BIRCH_KEY": "sk-1"})["birch"]
+    assert [(replica.url, replica.api_key) for replica in replicas] == [
+        ("http://a/v1", "sk-1"),
+        ("http://b/v1", "sk-1"),
+    ]
+    with pytest.raises(SetupError, match="BIRCH_KEY, which is not set"):
+        roster.remote_replicas(config, {})

@@ -1,0 +1,200 @@
+"""The rules of a fair battle, without a browser."""
+
+import asyncio
+import json
+
+import pytest
+
+from arena import live
+from arena.battle import State, Verdict
+from arena.errors import RefusedError
+from arena.web.scene import scene
+from tests.support.scripted import Script
+
+SLOW = Script("word " * 500, pause=0.05)
+
+
+async def test_a_vote_is_logged_with_all_that_cannot_be_rebuilt(ring, server):
+    server.scripts["ash"] = Script("# Paris\n- **yes**", reasoning="Easy.")
+    battle = await ring.ask()
+    await ring.referee.vote("ann", battle.ticket, Verdict.B)
+
+    (vote,) = ring.query("SELECT * FROM vote_log")
+    ash = "a" if vote["model_a"] == "ash" else "b"
+    assert {vote["model_a"], vote["model_b"]} == {"ash", "birch"}
+    assert (vote["winner"], vote["voter"], vote["turn"], vote["excluded"]) == ("model_b", "ann", 1, None)
+    assert (vote["time"], vote["seconds_to_vote"], vote["draw_probability"]) == ("2026-01-31T12:00:20.000Z", 20, 1)
+    assert (vote["prompt"], vote[f"response_{ash}"]) == ("Capital of France?", "# Paris\n- **yes**")
+    assert [vote[f"{feature}_{ash}"] for feature in ("length", "headers", "lists", "bold")] == [17, 1, 1, 1]
+    (answer,) = ring.query(f"SELECT * FROM answers WHERE side = '{ash}'")
+    assert (answer["reasoning"], answer["finish_reason"], answer["completion_tokens"]) == ("Easy.", "stop", 4)
+    assert 0 < answer["first_token_seconds"] <= answer["seconds"]
+    (lineup,) = ring.query("SELECT models FROM battles JOIN lineups ON lineups.id = lineup")
+    assert json.loads(lineup["models"]) == ["ash", "birch"]
+    (entrant,) = ring.query(f"SELECT * FROM entrants JOIN battles ON entrant_{ash} = entrants.id")
+    sent = next(request for request in server.requests if request["model"] == "ash")
+    assert json.loads(entrant["sampling"]) == {"temperature": 0.2, "top_p": 1, "max_tokens": 1024}
+    assert json.loads(entrant["sampling"]).items() <= sent.items()
+    assert (entrant["provider"], entrant["family"]) == ("Treeworks", "tree")
+
+
+async def test_each_model_sees_its_own_history_without_its_reasoning(ring, server):
+    server.scripts["ash"] = Script("<think>Hmm.</think>Paris.")
+    battle = await ring.ask("Of Italy?", (await ring.ask("Of France?")).ticket)
+    await ring.referee.vote("ann", battle.ticket, Verdict.TIE)
+    sent = [request["messages"] for request in server.requests if request["model"] == "ash"][-1]
+    assert [message["content"] for message in sent] == ["Be brief.", "Of France?", "Paris.", "Of Italy?"]
+    (vote,) = ring.query("SELECT * FROM vote_log")
+    conversation = json.loads(vote["conversation_a" if vote["model_a"] == "ash" else "conversation_b"])
+    assert conversation == [*sent[1:], {"role": "assistant", "content": "Paris."}]
+
+
+async def test_five_presses_and_a_change_of_mind_are_one_vote(ring):
+    battle = await ring.ask()
+    await asyncio.gather(*(ring.referee.vote("ann", battle.ticket, Verdict.A) for _ in range(5)))
+    await ring.referee.vote("ann", battle.ticket, Verdict.B)
+    assert ring.query("SELECT winner FROM vote_log") == [{"winner": "model_a"}]
+
+
+async def test_nobody_else_can_vote_on_or_continue_a_battle(ring):
+    battle = await ring.ask()
+    await ring.referee.consent("bob")
+    with pytest.raises(RefusedError, match="no open battle"):
+        await ring.referee.vote("bob", battle.ticket, Verdict.A)
+    with pytest.raises(RefusedError, match="no open battle"):
+        await ring.ask("More", battle.ticket, "bob")
+
+
+async def test_nothing_is_taken_before_both_answers_are_complete(ring, server):
+    server.scripts["birch"] = SLOW
+    await ring.referee.ask("ann", "", "Hello")
+    battle = await anext(ring.referee.watch("ann"))
+    for attempt in (ring.referee.vote("ann", battle.ticket, Verdict.A), ring.referee.ask("ann", "", "Again")):
+        with pytest.raises(RefusedError, match="Wait until"):
+            await attempt
+
+
+async def test_a_page_that_missed_a_turn_cannot_vote(ring):
+    first = await ring.ask()
+    await ring.ask("More", first.ticket)
+    with pytest.raises(RefusedError, match="another tab"):
+        await ring.referee.vote("ann", first.ticket, Verdict.A)
+
+
+async def test_a_vote_from_an_old_tab_never_lands_on_a_newer_battle(ring):
+    old = await ring.ask()
+    await ring.ask()
+    with pytest.raises(RefusedError, match="is over"):
+        await ring.referee.vote("ann", old.ticket, Verdict.A)
+    assert [row["state"] for row in ring.query("SELECT state FROM battles ORDER BY id")] == ["abandoned", "ready"]
+
+
+@pytest.mark.parametrize(
+    ("script", "failure"),
+    [(Script(status=429), "overloaded"), (Script(status=500), "server_error"), (Script(die_after=1), "broken_stream")],
+)
+async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, server, script, failure):
+    server.scripts |= {"ash": script, "birch": SLOW}
+    battle = await ring.ask("Keep me")
+    stored = ring.query("SELECT iif(side = 'a', model_a, model_b) AS model, failure FROM answers, battles ORDER BY 1")
+    assert stored == [{"model": "ash", "failure": failure}, {"model": "birch", "failure": None}]
+    shown = scene(battle)
+    assert (battle.state, shown.unanswered_prompt) == (State.FAILED, "Keep me")
+    assert not any(word in repr(shown) for word in ("ash", "birch", "unwell", "429", "500"))
+    with pytest.raises(RefusedError):
+        await ring.referee.vote("ann", battle.ticket, Verdict.B)
+
+
+async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):
+    server.scripts["birch"] = SLOW
+    await ring.referee.ask("ann", "", "Hello")
+    async for battle in ring.referee.watch("ann"):
+        if battle.said(0):
+            await ring.referee.stop("ann")
+    assert battle.state is State.STOPPED
+    assert all(row["text"] for row in ring.query("SELECT text FROM answers"))
+    await asyncio.sleep(0.2)
+    assert server.disconnects == 1
+
+
+async def test_a_turn_that_nobody_watches_is_abandoned(ring, server, monkeypatch):
+    monkeypatch.setattr(live, "UNWATCHED_SECONDS", 0.2)
+    server.scripts["birch"] = SLOW
+    await ring.referee.ask("ann", "", "Hello")
+    while ring.query("SELECT state FROM battles") == [{"state": "answering"}]:
+        await asyncio.sleep(0.1)
+    assert ring.query("SELECT state FROM battles") == [{"state": "abandoned"}]
+
+
+async def test_a_battle_left_for_a_day_is_abandoned(ring):
+    await ring.ask()
+    for hours, state in ((23, State.READY), (2, State.ABANDONED)):
+        ring.clock.wait(hours=hours)
+        await ring.referee.abandon_idle()
+        assert (await ring.settled()).state is state
+
+
+async def test_a_late_starter_and_its_rival_appear_together(ring, server):
+    server.scripts |= {"ash": Script("a " * 40), "birch": Script("b " * 40, delay=0.5, pause=0.01)}
+    await ring.referee.ask("ann", "", "Hello")
+    lengths = [(len(battle.said(0)), len(battle.said(1))) async for battle in ring.referee.watch("ann")]
+    assert all(a == b for a, b in lengths)
+    assert lengths[0] == (0, 0) and lengths[-1] == (80, 80) and any(0 < a < 80 for a, _ in lengths)
+
+
+async def test_names_and_reasoning_are_shown_only_after_the_vote(ring, server):
+    server.scripts["ash"] = Script("Paris.", reasoning="Pondering")
+    secrets = ("ash", "birch", "Treeworks", "Pondering")
+    battle = await ring.ask()
+    assert not any(secret in repr(scene(battle)) for secret in secrets)
+    await ring.referee.vote("ann", battle.ticket, Verdict.A)
+    revealed = repr(scene(await ring.settled()))
+    assert all(secret in revealed for secret in secrets)
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "reason"),
+    [
+        ("It is Paris, on the Seine.", Verdict.A, "identical_answers"),
+        ("It is Paris, on the Seine.", Verdict.TIE, None),
+        ("I was made by Treeworks.", Verdict.TIE, "named_itself"),
+        ("Cash or a dash?", Verdict.A, None),
+    ],
+)
+async def test_a_doubtful_vote_is_kept_with_its_reason(ring, server, text, verdict, reason):
+    server.scripts["ash"] = Script(text)
+    await ring.referee.vote("ann", (await ring.ask()).ticket, verdict)
+    assert ring.query("SELECT excluded FROM vote_log") == [{"excluded": reason}]
+
+
+@pytest.mark.parametrize(
+    ("voter", "prompt", "message"),
+    [
+        ("ann", " \n", "Type a prompt"),
+        ("ann", ["forged", "history"], "Type a prompt"),
+        ("ann", "x" * 101, "101 characters, and the limit is 100"),
+        ("bob", "Hello", "accept the notice"),
+    ],
+)
+async def test_a_refused_prompt_reaches_no_model(ring, server, voter, prompt, message):
+    with pytest.raises(RefusedError, match=message):
+        await ring.ask(prompt, voter=voter)
+    assert server.requests == ring.query("SELECT * FROM battles") == []
+
+
+async def test_the_last_turn_can_still_be_voted_on(ring):
+    ticket = ""
+    for _ in range(3):
+        ticket = (await ring.ask("More", ticket)).ticket
+    with pytest.raises(RefusedError, match="limit of 3 turns"):
+        await ring.ask("More", ticket)
+    await ring.referee.vote("ann", ticket, Verdict.A)
+    assert ring.query("SELECT turn FROM vote_log") == [{"turn": 3}]
+
+
+async def test_text_that_sqlite_cannot_hold_loses_only_those_characters(ring, server):
+    server.scripts["ash"] = Script("half \ud83d nul \0 end")
+    await ring.referee.vote("ann", (await ring.ask("a\0b\udc00c")).ticket, Verdict.A)
+    (vote,) = ring.query("SELECT * FROM vote_log")
+    assert vote["prompt"] == "a\ufffdb\ufffdc"
+    assert "half \ufffd nul \ufffd end" in vote.values()

@@ -1,0 +1,33 @@
+import signal
+
+import pytest
+
+from tests.support import engine
+from tests.support.commands import ArenaProcess, eventually, run, write_config
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_entrants_share_an_engine_that_ends_with_the_arena(tmp_path, ending):
+    environment, starts = engine.install(tmp_path)
+    shared = {"engine": "vllm", "model": "org/model", "engine_args": ["--enforce-eager"]}
+    write_config(tmp_path / "arena.toml", [{"name": n, "system_prompt": n, **shared} for n in ("terse", "chatty")])
+    with ArenaProcess(tmp_path, env=environment) as arena:
+        (start,) = starts()
+        assert " ".join(start["arguments"]).startswith("serve org/model --generation-config vllm")
+        assert " ".join(start["arguments"][:-1]).endswith("--enforce-eager --host 127.0.0.1 --port")
+        assert "org/model is ready" in arena.output()
+        assert all(map(engine.is_running, start["pids"]))
+        arena.process.send_signal(ending)
+        assert arena.process.wait(30) == (0 if ending == signal.SIGINT else -9)
+        eventually(lambda: not any(map(engine.is_running, start["pids"])))
+        assert "Traceback" not in arena.output()
+
+
+def test_an_engine_that_dies_at_the_start_is_explained_and_the_others_stopped(tmp_path):
+    environment, starts = engine.install(tmp_path)
+    write_config(tmp_path / "arena.toml", [{"name": name, "engine": "vllm"} for name in ("fine", "too-big")])
+    result = run("arena", "serve", "--port", 0, cwd=tmp_path, env=environment)
+    assert result.returncode == 2
+    assert "could not start too-big: torch.OutOfMemoryError: CUDA out of memory." in result.stderr
+    assert "Traceback" not in result.stderr
+    eventually(lambda: not any(map(engine.is_running, starts()[0]["pids"])))
