@@ -125,8 +125,9 @@ async def test_the_terms_behind_a_name_are_fixed_by_its_first_vote(ring, store):
 
 
 async def test_votes_still_reach_the_file_after_it_is_ranked_inside_and_outside_the_process(ring, store):
-    count = f"import sqlite3; c = sqlite3.connect({str(store.path)!r}); print(*c.execute('SELECT count(*) FROM votes')); c.close()"
+    count = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); "
+    count += "print(*c.execute('SELECT count(*) FROM votes')); c.close()"
     for votes in (1, 2):
         await ring.referee.vote("ann", (await ring.ask()).ticket, Verdict.A)
         ranking.rank(store.path, rounds=2)
-        assert subprocess.check_output([sys.executable, "-c", count], text=True) == f"({votes},)\n"
+        assert subprocess.check_output([sys.executable, "-c", count, store.path], text=True) == f"({votes},)\n"

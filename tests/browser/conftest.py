@@ -1,0 +1,60 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.chromium import find_chromium
+from tests.support.commands import ArenaProcess, write_config
+from tests.support.scripted import Script, ScriptedServer
+from tests.support.visitor import Visitor
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser(unavailable):
+    with sync_playwright() as playwright:
+        path = find_chromium(playwright) or unavailable("there is no Chromium: run `make test`, or set CHROMIUM")
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture(scope="module")
+def models():
+    with ScriptedServer(**{"org/quercus": Script(), "org/betula": Script()}) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def arena(models, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arena")
+    entrants = [{"name": f"{m[4:]}-8b", "model": m, "url": models.url, "provider": "Treeworks"} for m in models.scripts]
+    write_config(folder / "arena.toml", entrants, "[limits]\nprompt_chars = 200\n")
+    with ArenaProcess(folder) as running:
+        yield running
+        assert "Traceback" not in running.output()
+
+
+@pytest.fixture
+def script(models):
+    """Sets what the two models will say."""
+
+    def set_scripts(first=None, second=None):
+        models.scripts = {
+            "org/quercus": first or Script("It is Paris."),
+            "org/betula": second or Script("Paris, I think."),
+        }
+
+    set_scripts()
+    return set_scripts
+
+
+@pytest.fixture
+def visit(browser):
+    visitors = []
+
+    def open_page(url, **options):
+        visitors.append(Visitor(browser.new_context(**options), url))
+        return visitors[-1]
+
+    yield open_page
+    for visitor in visitors:
+        visitor.page.context.close()
+        assert visitor.errors == []
