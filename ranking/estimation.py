@@ -13,7 +13,9 @@ from ranking.methods import elo
 from ranking.methods.bootstrap import bootstrap, normal_draws, sandwich
 from ranking.methods.cells import linked
 from ranking.methods.comparisons import Bools, Floats, Ints
+from ranking.methods.few_clusters import widening
 from ranking.methods.paired import ConfoundedError, Fit, centred, fit_paired
+from ranking.methods.resampling import Resampler
 from ranking.methods.verify import difference_from_choix
 from ranking.selection import Selection, has
 from ranking.settings import Intervals, Method, Settings
@@ -68,20 +70,26 @@ def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advanc
     method: dict[str, Any] = {"converged": fit.converged}
     warnings = _fit_warnings(fit, selection.names)
 
-    def centre(parameters: Floats) -> Floats:
-        return np.concatenate([centred(parameters[:m], groups, reference), parameters[m:]])
+    resampler = Resampler.of(fit)
+    factor = widening(fit, resampler, settings.confidence, refitted=settings.ci == Intervals.BOOTSTRAP)
+
+    def centre(parameters: Floats, on: Bools = reference) -> Floats:
+        return np.concatenate([centred(parameters[:m], groups, on), parameters[m:]])
+
+    def widen(deviations: Floats) -> Floats:
+        return centre(factor * centre(deviations, ~provisional))
 
     values = centre(fit.parameters)[:, 0]
     draws: Floats
     limits: Floats
     if settings.ci == Intervals.SANDWICH:
-        covariance = centre(centre(sandwich(fit)).T)
+        covariance = widen(widen(sandwich(fit, resampler)).T)
         draws = values[:, None] + normal_draws(covariance, settings.rounds, random)
         margin = NormalDist().inv_cdf((1 + settings.confidence) / 2) * np.sqrt(np.diag(covariance))
         limits = np.array([values - margin, values + margin])
     else:
-        rounds = bootstrap(fit, settings.rounds, random, advance)
-        draws = centre(rounds.parameters)
+        rounds = bootstrap(fit, resampler, settings.rounds, random, advance)
+        draws = values[:, None] + widen(rounds.parameters - fit.parameters)
         covariance, limits = np.cov(draws), _percentiles(values, draws, settings.confidence)
         method["linearised"] = rounds.linearised
         if rounds.unconverged and fit.converged:

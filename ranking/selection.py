@@ -35,6 +35,8 @@ class Selection:
 
 
 def select(table: pd.DataFrame, settings: Settings) -> Selection:
+    if table.empty:
+        raise NoVotesError("There are no votes to rank yet.")
     reasons = with_reasons(pd.Categorical(table["excluded"]), slices(table, settings) | _unusable(table, settings))
     count = table["count"].to_numpy()
     totals = sums(reasons.codes + 1, count, len(reasons.categories) + 1)[1:]
@@ -42,7 +44,7 @@ def select(table: pd.DataFrame, settings: Settings) -> Selection:
     counts = reasons.isna() & (count > 0)
     if not counts.any():
         found = f" Left out: {describe_exclusions(excluded)}." if excluded else ""
-        raise NoVotesError(f"There are no votes to rank{'' if excluded else ' yet'}.{found}")
+        raise NoVotesError(f"There are no votes to rank.{found}")
     table = table if counts.all() else table[counts].reset_index(drop=True)
 
     models = table["model_a"].cat.categories

@@ -18,7 +18,7 @@ from serving.engines import EngineError, Launch, environment
 STARTUP_SECONDS = 3600  # long enough to download a large model
 _POLL_SECONDS = 0.5
 _DECORATION = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\u2500-\u257f]|\(\w+ pid=\d+\)")
-_ERROR = re.compile(r"\w*(Error|Exception)\b.*:|\berror:|No such option")
+_ERROR = re.compile(r"(Error|Exception|\berror|No such option):(?!.*root cause)")  # vLLM's last words only point back
 _NO_DOWNLOAD = re.compile(
     r"RepositoryNotFound|GatedRepo|LocalEntryNotFound|HFValidationError|HfHubHTTPError|not a valid model identifier"
     r"|couldn't connect to|Invalid repository ID|Repo id must|Can't load the configuration"

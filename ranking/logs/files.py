@@ -1,6 +1,7 @@
 """Opens a source with the reader for its format."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Collection
 from functools import partial
@@ -49,7 +50,7 @@ def _read_file(path: Path, choose: Choose, candidates: Collection[str], view: st
         start = stream.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"PAR1"):
         return _read_parquet(str(path), opener, choose)
-    if start.startswith(b"{") or (start.startswith(b"[") and start[1:].lstrip()[:1] in b"{[]"):
+    if re.match(rb"\{|\[\s*[\[\]{]", start) or {".json", ".jsonl"} & set(path.suffixes[-1:]):
         return read_records(str(path), opener, choose, candidates)
     return read_delimited(str(path), opener, choose)
 

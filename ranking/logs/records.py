@@ -49,7 +49,7 @@ def _records(name: str, text: IO[str]) -> Iterator[tuple[int, Any]]:
     lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
     start, first = next(lines, (1, "[]"))
     try:
-        if first.lstrip().startswith("[") or not first.rstrip().endswith("}"):
+        if first.lstrip().startswith("[") or first.strip() == "{":
             yield from _document(name, first + text.read(), start)
             return
         for number, line in chain([(start, first)], lines):

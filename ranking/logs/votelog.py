@@ -169,7 +169,7 @@ def _invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], s
     else:
         row = int(invalid.argmax())
         fault = next(fault for fault in faults if fault.rows[row])
-        value = label(fault.values.iloc[row])
+        value = label(fault.values.iloc[row]).replace("\n", "\\n")
         found = f'{table.place(origins[row])}: {fault.column} "{value[:80]}" {fault.problem}'
     others = int(invalid.sum()) + len(table.broken) - 1
     advice = f"Fix it and {others:,} more" if others else "Fix the row"

@@ -25,6 +25,7 @@ class Rounds:
 
 def bootstrap(
     fit: Fit,
+    resampler: Resampler,
     rounds: int,
     random: np.random.Generator,
     advance: Callable[[int], None] = lambda _: None,
@@ -35,7 +36,7 @@ def bootstrap(
     Past `most_exact_cells`, the votes between well-measured models are not refitted: their gradient is drawn from
     its normal limit, which is one Newton step of a refit. Thin models' votes, where that would be wrong, still are.
     """
-    design, resampler = fit.design, Resampler.of(fit)
+    design = fit.design
     rest = None
     if len(design.first) > most_exact_cells:
         thin = fit.votes.votes_by_model() < WELL_MEASURED_VOTES
@@ -55,10 +56,10 @@ def bootstrap(
     return Rounds(parameters, unconverged, rest is not None)
 
 
-def sandwich(fit: Fit) -> Floats:
+def sandwich(fit: Fit, resampler: Resampler) -> Floats:
     """The robust covariance of the parameters (Huber 1967), which unlike the inverse information allows for ties."""
     bread = np.linalg.inv(fit.design.pinned(fit.information))
-    covariance: Floats = bread @ Resampler.of(fit).gradient_variance(fit.design, fit.forecast) @ bread
+    covariance: Floats = bread @ resampler.gradient_variance(fit.design, fit.forecast) @ bread
     return covariance
 
 

@@ -75,21 +75,29 @@ class Resampler:
         counts[filled] += scale * random.standard_gamma(shape, (len(filled), rounds), np.float32)
         return counts.reshape(3, -1, rounds)
 
+    @staticmethod
+    def residuals(forecast: Forecast) -> Floats:
+        """One vote's gradient in η, by outcome and cell."""
+        residuals: Floats = (_LEAD - forecast.lead.T) / 2
+        return residuals
+
+    def unit_gradients(self, design: Design, forecast: Forecast) -> Floats:
+        """Each unit's part of the gradient, (size, units)."""
+        cells = len(design.first)
+        scaled = (sparse.diags_array(self.residuals(forecast).ravel()) @ self.units).tocsr()
+        by_cell = scaled[:cells] + scaled[cells : 2 * cells] + scaled[2 * cells :]
+        parts = [(design.incidence @ by_cell).toarray(), (by_cell.T @ design.features).T]
+        if forecast.tie is not None:
+            parts.append((self.units.T @ (_TIED - forecast.tie.T).ravel())[None])
+        return np.concatenate(parts)
+
     def gradient_variance(self, design: Design, forecast: Forecast) -> Floats:
         """Of the gradient under these weights, (size, size): the filling of the sandwich."""
-        logit = (_LEAD - forecast.lead.T) / 2  # one vote's gradient in η, by outcome and cell
+        logit = self.residuals(forecast)
         tie = None if forecast.tie is None else _TIED - forecast.tie.T
         products = [logit * logit] if tie is None else [logit * logit, logit * tie, tie * tie]
         variance = design.outer_sum(*((self.squares * product).sum(axis=0)[:, None] for product in products))
-
-        entries = self.units.tocoo()
-        slot, unit = entries.coords
-        cells, units = len(design.first), self.units.shape[1]
-        by_cell = sparse.csr_array((entries.data * logit.ravel()[slot], (slot % max(cells, 1), unit)), (cells, units))
-        parts = [(design.incidence @ by_cell).toarray(), (by_cell.T @ design.features).T]
-        if tie is not None:
-            parts.append(sums(unit, entries.data * tie.ravel()[slot], units)[None])
-        gradients = np.concatenate(parts)
+        gradients = self.unit_gradients(design, forecast)
         gradients[:, self.clusters :] /= np.sqrt(_VIRTUAL_SHAPE)
         variance += gradients @ gradients.T
         return variance

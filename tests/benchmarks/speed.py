@@ -1,0 +1,106 @@
+"""Times `ranking` beside its peers on simulated votes, one thread each: `python -m tests.benchmarks.speed`.
+
+The peers live in an environment of their own; see docs/figures.md. Without --peers, only our own times are taken.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+LOGS = {
+    "plain": {"models": 130, "votes": 1_000_000},
+    "voters": {"models": 130, "votes": 1_000_000, "voters": 100_000},
+    "style": {"models": 130, "votes": 1_000_000, "length": 0.25},
+    "10M": {"models": 130, "votes": 10_000_000},
+    "1000": {"models": 1000, "votes": 1_000_000},
+}
+
+
+def measure(*command, repeats=3):
+    """The least CPU seconds of some runs (or the seconds that they print), and the peak megabytes."""
+    results = []
+    for _ in range(repeats):
+        with tempfile.TemporaryFile() as output:
+            process = subprocess.Popen(list(map(str, command)), stdout=output, env=os.environ | ONE_THREAD)
+            _, status, usage = os.wait4(process.pid, 0)
+            assert status == 0, command
+            output.seek(0)
+            words = output.read().split()
+        results.append(
+            (float(words[0]) if len(words) == 1 else usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        )
+    return min(results)
+
+
+def step(name, path):
+    """Runs in a process of its own, so that its memory is not counted against the commands."""
+    if name in LOGS:
+        from tests.support.votes import simulated_votes
+
+        simulated_votes(0, **LOGS[name])[0].to_csv(path, index=False)
+        return
+    from ranking.adjustments import adjust
+    from ranking.board import build_standings
+    from ranking.estimation import fit_adjusted
+    from ranking.logs.votelog import as_log
+    from ranking.selection import select
+    from ranking.settings import Settings
+
+    settings = Settings(style_control=name == "style-fit")
+    log = as_log(path, settings.columns())
+    start = time.process_time()
+    if name == "style-fit":
+        fit_adjusted(adjust(select(log.table, settings), settings))
+    else:
+        build_standings(log, settings)
+    print(time.process_time() - start)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", help="the Python that has arenakit, arena-rank and choix")
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "simulated-votes")
+    parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.step:
+        return step(*options.step)
+    if hasattr(os, "sched_setaffinity"):  # JAX heeds no variable
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    options.folder.mkdir(exist_ok=True)
+    logs = {name: options.folder / f"{name}.csv" for name in LOGS}
+    own = (sys.executable, "-m", "tests.benchmarks.speed", "--step")
+    for name, path in logs.items():
+        if not path.exists():
+            measure(*own, name, path, repeats=1)
+
+    def peer(name, log):
+        return options.peers and (
+            name,
+            measure(options.peers, Path(__file__).with_name("peers.py"), name, logs[log], repeats=1)[0],
+        )
+
+    def report(task, result, other):
+        seconds, megabytes = result
+        ratio = other and f"{other[0]}: {other[1]:.2f} s | {seconds / other[1]:.3f}"
+        print(f"| {task} | {seconds:.2f} | {megabytes:.0f} | {ratio or '|'} |", flush=True)
+        return seconds
+
+    fit = (sys.executable, "-m", "ranking.fit")
+    print("| Task | CPU seconds | Peak MB | Against | Ours over theirs |\n|---|---|---|---|---|")
+    plain = ("the plain command", report("The plain command", measure(*fit, logs["plain"]), peer("arenakit", "plain")))
+    rounds = report("Fit and 1,000 rounds, by vote", measure(*own, "rounds", logs["plain"]), peer("choix", "plain"))
+    report("The same by voter", measure(*own, "rounds", logs["voters"]), ("by vote", rounds))
+    report("The style-controlled fit", measure(*own, "style-fit", logs["style"]), peer("arena-rank", "style"))
+    report("The command with `--style-control`", measure(*fit, logs["style"], "--style-control"), plain)
+    report("The command on 10M votes", measure(*fit, logs["10M"], repeats=1), plain)
+    report("The command on 1,000 models", measure(*fit, logs["1000"], repeats=1), plain)
+    return None
+
+
+if __name__ == "__main__":
+    main()
