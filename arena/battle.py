@@ -1,6 +1,7 @@
 """A battle and its rules, free of browser, database and clock."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from arena.config import Limits
@@ -50,6 +51,12 @@ class Answer:
 class Turn:
     prompt: str
     answers: tuple[Answer, Answer] = (Answer(), Answer())
+    asked: datetime | None = None  # once stored
+
+    def seconds_on_show(self, now: datetime) -> float:
+        """Since the answers began to appear, for people read them as they stream."""
+        wait = max(answer.first_token_seconds or 0 for answer in self.answers)
+        return max(0.0, round((now - (self.asked or now)).total_seconds() - wait, 3))
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,7 @@ class Battle:
     turns: tuple[Turn, ...]
     verdict: Verdict | None = None
     excluded: str | None = None
+    codenames: tuple[str | None, str | None] = (None, None)  # of the entrants that are unpublished
 
     @property
     def ticket(self) -> str:

@@ -69,6 +69,7 @@ class SamplingDefaults(_Table):
 class Limits(_Table):
     prompt_chars: Annotated[int, Field(ge=1, le=1_000_000)] = 32_000
     turns: Count = 20
+    private_variants: Annotated[int, Field(ge=0)] = 3
     silence_seconds: Annotated[float, Field(gt=0)] = 120
 
 
@@ -82,6 +83,7 @@ class ModelEntry(_Table):
     provider: Label | None = None
     family: Label | None = None
     licence: Label | None = None
+    private: bool = False
     aliases: Annotated[list[Label], BeforeValidator(_listed)] = []
     price: Annotated[float, Field(ge=0)] | None = None
     system_prompt: str = ""
@@ -97,6 +99,8 @@ class ModelEntry(_Table):
             raise ValueError("engine_args go with an engine, not with a url")
         if self.engine and self.api_key_env:
             raise ValueError("api_key_env goes with a url, not with an engine")
+        if self.private and not self.provider:
+            raise ValueError("a private model needs a provider, so that its variants can be counted")
         return self
 
     def sampling(self, defaults: SamplingDefaults) -> Sampling:

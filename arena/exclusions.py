@@ -6,6 +6,9 @@ from enum import StrEnum
 from arena.battle import Battle, Verdict
 from arena.roster import Entrant
 
+_BREAK = r"[\s*_-]{0,5}"
+_INTRODUCTION = r"I am|I['’]m|my name is|I am called|call me"
+
 
 class Exclusion(StrEnum):
     NAMED_ITSELF = "named_itself"
@@ -24,6 +27,12 @@ def _names(entrant: Entrant, text: str) -> bool:
     """Whole words only. A word written with capitals must match them, so that "PaLM" leaves palm oil alone."""
     for term in filter(None, (entrant.name, entrant.provider, *entrant.aliases)):
         flags = re.NOFLAG if term.isalpha() and not term.islower() else re.IGNORECASE
-        if re.search(rf"(?<![^\W_]){re.escape(term)}(?![^\W_])", text, flags):
+        if re.search(_whole(_BREAK.join(map(re.escape, re.split(r"[\s_-]+", term)))), text, flags):
             return True
-    return False
+    # The first word of a name, such as "llama", is too common to count unless the model says that it is one.
+    stem = re.match(r"[^\W\d_]{3,}", entrant.name.rpartition("/")[2])
+    return bool(stem and re.search(_whole(f"(?:{_INTRODUCTION}){_BREAK}{stem[0]}"), text, re.IGNORECASE))
+
+
+def _whole(pattern: str) -> str:
+    return rf"(?<![^\W_]){pattern}(?![^\W_])"

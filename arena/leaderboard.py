@@ -24,6 +24,6 @@ class Leaderboard:
 
     def _fit(self) -> ranking.Standings | None:
         try:
-            return ranking.rank(self._store.path)
+            return ranking.rank(self._store.path, public=True)
         except NoVotesError:
             return None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 LONGEST_HOLD_SECONDS = 10
 _SHORTEST_MEASURE_SECONDS = 0.5
+_USUAL_PACE = 300  # characters a second, when the shorter answer was too short to set one
 
 
 class Pacer:
@@ -30,7 +31,8 @@ class Pacer:
             if self._shown and self._first_text is None:
                 self._first_text = (now, self._shown)
             if any(done and n == self._shown for n, done in zip(lengths, finished, strict=True)):
-                self._tail_pace = self._pace_so_far(now)
+                unseen = all(finished) and (self._first_text is None or self._first_text[0] == now)
+                self._tail_pace = math.inf if unseen else self._pace_so_far(now)
         elif elapsed > 0:
             self._shown = min(written, self._shown + self._tail_pace * elapsed)
         if self._tail_pace == math.inf:
@@ -41,8 +43,7 @@ class Pacer:
         return int(self._shown)
 
     def _pace_so_far(self, now: float) -> float:
-        """Unbounded if the voter has seen too little to have a sense of it."""
         since, start = self._first_text or (now, 0)
         if now - since < _SHORTEST_MEASURE_SECONDS or self._shown == start:
-            return math.inf
+            return _USUAL_PACE
         return (self._shown - start) / (now - since)

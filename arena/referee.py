@@ -93,8 +93,10 @@ class Referee:
         if battle.state is State.VOTED:
             return
         check_ready(battle, ticket)
+        now = self._clock()
+        seconds = battle.turns[-1].seconds_on_show(now)
         try:
-            await asyncio.to_thread(self._store.add_vote, battle, verdict, exclusion(battle, verdict), self._clock())
+            await asyncio.to_thread(self._store.add_vote, battle, verdict, exclusion(battle, verdict), seconds, now)
         except ConflictError:
             if (await self._own_battle(voter, ticket)).state is not State.VOTED:
                 raise
@@ -113,7 +115,10 @@ class Referee:
         await asyncio.gather(*(self._end_turn(voter, State.ABANDONED) for voter in list(self._playing)))
 
     async def _open(self, voter: str, prompt: str) -> Battle:
-        draw = draw_uniform(self._entrants, self._random)
+        eligible = await self._eligible()
+        if len(eligible) < 2:
+            raise RefusedError("Too few models are available just now. Please try again in a little while.")
+        draw = draw_uniform(eligible, self._random)
         a, b = (self._entrants[name] for name in draw.models)
         battle = Battle(secrets.token_hex(16), voter, (a, b), State.ANSWERING, (Turn(prompt),))
         await asyncio.to_thread(self._store.add_battle, battle, draw, consent.VERSION, self._clock())
@@ -122,11 +127,16 @@ class Referee:
     async def _follow_up(self, voter: str, ticket: str, prompt: str) -> Battle:
         battle = await self._own_battle(voter, ticket)
         check_follow_up(battle, ticket, self._limits)
-        if any(self._entrants.get(entrant.name) != entrant for entrant in battle.entrants):
+        eligible = await self._eligible()
+        if any(own.name not in eligible or self._entrants[own.name] != own for own in battle.entrants):
             raise RefusedError("The line-up has changed, so this battle cannot go on. You can still vote on it.")
         battle = replace(battle, state=State.ANSWERING, turns=(*battle.turns, Turn(prompt)))
         await asyncio.to_thread(self._store.add_turn, battle, self._clock())
         return battle
+
+    async def _eligible(self) -> set[str]:
+        """Asked afresh each time, since `arena models retire` runs in another process."""
+        return self._entrants.keys() & await asyncio.to_thread(self._store.ledger.active)
 
     async def _own_battle(self, voter: str, ticket: str) -> Battle:
         battle = await asyncio.to_thread(self._store.battle, voter, ticket.partition(":")[0])

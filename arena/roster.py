@@ -23,6 +23,7 @@ class Entrant:
     licence: str | None = None
     price: float | None = None
     aliases: tuple[str, ...] = ()
+    private: bool = False  # as entered; the ledger says whether it has since been published
 
 
 def entrants(config: Config) -> list[Entrant]:
@@ -37,6 +38,7 @@ def entrants(config: Config) -> list[Entrant]:
             licence=entry.licence,
             price=entry.price,
             aliases=tuple(entry.aliases),
+            private=entry.private,
         )
         for entry in config.models
     ]
@@ -65,6 +67,5 @@ def _api_key(entry: ModelEntry, variables: Mapping[str, str]) -> str | None:
         return None
     if key := variables.get(entry.api_key_env, "").strip():
         return key
-    raise SetupError(
-        f'"{entry.name}" takes its key from the environment variable {entry.api_key_env}, which is not set.'
-    )
+    variable = entry.api_key_env if entry.api_key_env.isupper() else "that api_key_env names"  # it could be the key
+    raise SetupError(f'"{entry.name}" takes its key from the environment variable {variable}, which is not set.')

@@ -46,11 +46,13 @@ async def serving(
     config: Config, database: Path, listener: socket.socket, report: Callable[[Progress], None] = lambda _: None
 ) -> AsyncIterator[None]:
     """Volunteers can battle for the length of the block."""
-    entrants, launches, replicas = roster.entrants(config), roster.launches(config), roster.remote_replicas(config)
-    remote = list(replicas)
+    entrants, cap = roster.entrants(config), config.limits.private_variants
     async with AsyncExitStack() as stack:
         store = stack.enter_context(closing(Store(database)))
-        store.check_terms(entrants)
+        competing = store.ledger.preview(entrants, cap)
+        config = config.model_copy(update={"models": [entry for entry in config.models if entry.name in competing]})
+        launches, replicas = roster.launches(config), roster.remote_replicas(config)
+        remote = list(replicas)
         client = await stack.enter_async_context(ChatClient(config.limits.silence_seconds))
         engines = running(list(dict.fromkeys(launches.values())), client, database.parent / "logs", report)
         endpoints = await stack.enter_async_context(engines)
@@ -58,7 +60,7 @@ async def serving(
         for name, faults in zip(remote, await asyncio.gather(*map(pool.faults, remote)), strict=True):
             for fault in faults:
                 _log.warning("%s: %s", name, fault)
-        store.enrol(entrants, datetime.now(UTC))
+        store.ledger.enrol(entrants, cap, datetime.now(UTC))
         referee = Referee(store, pool, entrants, config.limits)
 
         from arena.web.app import create_app  # Gradio takes seconds to import: not before the config is known good

@@ -1,8 +1,10 @@
 """Standings from pairwise votes: `rank(read_votes("votes.csv")).table`."""
 
+from ranking.audit.results import AuditReport
+from ranking.audit.runner import run_audits
 from ranking.board import rank
 from ranking.errors import InputError
 from ranking.logs.votelog import VoteLog, read_votes
 from ranking.standings import Standings
 
-__all__ = ["InputError", "Standings", "VoteLog", "rank", "read_votes"]
+__all__ = ["AuditReport", "InputError", "Standings", "VoteLog", "rank", "read_votes", "run_audits"]

@@ -1,20 +1,25 @@
 """From a vote log to standings."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from types import MappingProxyType
 
 import numpy as np
+import pandas as pd
 
 from ranking.adjustments import adjust
+from ranking.disclosure import Profile, Unpublished, profiles, published_siblings, under_codenames
 from ranking.estimation import Advance, Estimate, estimate
 from ranking.logs.files import Source
+from ranking.logs.models import model_table
 from ranking.logs.votelog import VoteLog, as_log
-from ranking.methods.comparisons import Floats, Ints, sums
+from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.ranks import rank_ranges, ranks
-from ranking.selection import Selection, select
+from ranking.selection import NoVotesError, Selection, select
 from ranking.settings import Settings, parse_anchor
 from ranking.standings import BASE_SCORE, POINTS, Effect, Standing, Standings, find_model
+from ranking.variants import choices, correct
 
 _STEADY_ROUNDS = 100
 
@@ -22,6 +27,7 @@ _STEADY_ROUNDS = 100
 def rank(
     votes: VoteLog | Source | Sequence[Source],
     *,
+    models: Source | None = None,
     method: str = "bradley-terry",
     ci: str = "bootstrap",
     rounds: int = 1000,
@@ -39,6 +45,7 @@ def rank(
     since: str | date | None = None,
     until: str | date | None = None,
     verify: bool = False,
+    public: bool = False,
 ) -> Standings:
     """Standings from a `VoteLog`, or from anything that `read_votes` takes.
 
@@ -62,17 +69,31 @@ def rank(
         since=since,
         until=until,
         verify=verify,
+        public=public,
     )
-    return build_standings(as_log(votes, settings.columns()), settings)
+    log = as_log(votes, settings.columns())
+    return build_standings(log, settings, model_table(models, log))
 
 
-def build_standings(log: VoteLog, settings: Settings, advance: Advance = lambda _: None) -> Standings:
+def build_standings(
+    log: VoteLog, settings: Settings, models: pd.DataFrame | None = None, advance: Advance = lambda _: None
+) -> Standings:
+    if models is not None and settings.is_main_board and choices(models, list(models.index)):
+        log = log.load("time")
+    if models is not None and settings.public:
+        log, models = under_codenames(log, models)
     selection = select(log.table, settings)
-    anchor = settings.anchor and (find_model(settings.anchor[0], selection.names), settings.anchor[1])
     adjusted = adjust(selection, settings)
     result = estimate(selection, adjusted, settings, advance)
-    rows = _rows(selection, result, anchor, settings.confidence)
-    order = sorted(range(len(rows)), key=lambda model: (rows[model].group, rows[model].rank, rows[model].model))
+
+    m = len(selection.names)
+    origin = _origin(selection, result, settings)
+    described = [None] * m if models is None else _described(selection, result, origin, settings, models)
+    shown = np.array([not (settings.public and profile and profile.private) for profile in described])
+    if not shown.any():
+        raise NoVotesError("No published model has votes yet.")
+    rows = _rows(selection, result, origin, shown, described, settings.confidence)
+    order = sorted(np.flatnonzero(shown), key=lambda model: (rows[model].group, rows[model].rank, rows[model].model))
 
     warnings = [*log.warnings, *adjusted.warnings, *result.warnings]
     if (groups := max(row.group for row in rows)) > 1:
@@ -82,37 +103,77 @@ def build_standings(log: VoteLog, settings: Settings, advance: Advance = lambda 
         )
     if settings.rounds < _STEADY_ROUNDS:
         warnings.append(f"With fewer than {_STEADY_ROUNDS} rounds, the intervals and rank ranges are rough.")
-    figures = np.vstack([result.values, result.limits]).T[len(rows) :]
+    figures = np.vstack([result.values, result.limits]).T[m:]
     return Standings(
         rows=tuple(rows[model] for model in order),
         method=MappingProxyType(settings.to_dict() | adjusted.method | result.method),
         votes=MappingProxyType({"read": len(log), "used": selection.used, "excluded": selection.excluded}),
         effects=MappingProxyType({name: Effect(*_tidy(f)) for name, f in zip(result.effects, figures, strict=True)}),
         warnings=tuple(warnings),
+        unpublished=() if models is None else _unpublished([rows[i] for i in np.flatnonzero(~shown)], models),
         _covariance=result.covariance[np.ix_(order, order)] * POINTS**2,
     )
 
 
+def _origin(selection: Selection, result: Estimate, settings: Settings) -> Floats:
+    """For each model, the score that a strength of zero stands for."""
+    if settings.anchor is None:
+        return np.full(len(selection.names), BASE_SCORE)
+    anchor = find_model(settings.anchor[0], selection.names)
+    return np.where(result.groups == result.groups[anchor], settings.anchor[1], BASE_SCORE)
+
+
+def _described(
+    selection: Selection, result: Estimate, origin: Floats, settings: Settings, models: pd.DataFrame
+) -> list[Profile]:
+    m, described = len(selection.names), profiles(models, selection.names)
+    for choice in choices(models, selection.names):
+        profile = replace(described[choice.model], variants=choice.variants)
+        if settings.is_main_board:
+            strengths, covariance = result.values[:m], result.covariance[:m, :m]
+            fair = correct(choice, selection, strengths, covariance, ~result.provisional, settings.confidence).corrected
+            score, lower, upper = _tidy(
+                origin[choice.model] + POINTS * np.array([fair.estimate, fair.lower, fair.upper])
+            )
+            profile = replace(profile, corrected=score, corrected_lower=lower, corrected_upper=upper)
+        described[choice.model] = profile
+    return described
+
+
 def _rows(
-    selection: Selection, result: Estimate, anchor: tuple[int, float] | None, confidence: float
+    selection: Selection,
+    result: Estimate,
+    origin: Floats,
+    ranked: Bools,
+    described: Sequence[Profile | None],
+    confidence: float,
 ) -> list[Standing]:
     m = len(selection.names)
     strengths, played = result.values[:m], selection.votes.votes_by_model()
     groups = _numbered_by_size(result.groups, played)
-    scores = BASE_SCORE + POINTS * np.vstack([strengths, result.limits[:, :m]]).T
-    if anchor:
-        scores[groups == groups[anchor[0]]] += anchor[1] - scores[anchor[0], 0]
-    places = np.empty((m, 3), int)
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
+    scores = (origin + POINTS * np.vstack([strengths, result.limits[:, :m]])).T
+    places = np.zeros((m, 3), int)
+    for group in np.unique(groups[ranked]):
+        members = np.flatnonzero((groups == group) & ranked)
         own = strengths[members]
         places[members] = np.column_stack([ranks(own), *rank_ranges(own, result.draws[members], confidence)])
-    return [
-        Standing(
-            name, *_tidy(scores[i]), rank, best, worst, int(played[i]), int(groups[i]), bool(result.provisional[i])
-        )
-        for i, (name, (rank, best, worst)) in enumerate(zip(selection.names, places.tolist(), strict=True))
-    ]
+    rows = []
+    for i, (rank, best, worst) in enumerate(places.tolist()):
+        value, lower, upper = _tidy(scores[i])
+        facts = (int(played[i]), int(groups[i]), bool(result.provisional[i]), described[i])
+        rows.append(Standing(selection.names[i], value, lower, upper, rank, best, worst, *facts))
+    return rows
+
+
+def _unpublished(rows: list[Standing], models: pd.DataFrame) -> tuple[Unpublished, ...]:
+    siblings = published_siblings(models) if rows else {}
+    variants = []
+    for row in sorted(rows, key=lambda row: row.model):
+        provider = row.profile.provider if row.profile else None
+        disclosed = (siblings[row.model], row.score, row.lower, row.upper, row.votes) if row.model in siblings else None
+        # A codename is shown at the reveal, so its maker stays unnamed until a sibling is published.
+        variants.append(Unpublished(row.model, provider, *disclosed) if disclosed else Unpublished(row.model, None))
+    return tuple(variants)
 
 
 def _numbered_by_size(groups: Ints, played: Floats) -> Ints:

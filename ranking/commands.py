@@ -28,6 +28,9 @@ ColumnOption = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="OURS=THEIRS", help="The log's own name for a column. Can be repeated."),
 ]
+ModelsOption = Annotated[
+    Path | None, typer.Option("--models", help="The model table. Default: that of an arena's database.")
+]
 SkipInvalidOption = Annotated[
     bool, typer.Option("--skip-invalid", help="Leave out and count rows that cannot be read, instead of stopping.")
 ]

@@ -12,7 +12,7 @@ from ranking.errors import InputError
 from ranking.methods import elo
 from ranking.methods.bootstrap import bootstrap, normal_draws, sandwich
 from ranking.methods.cells import linked
-from ranking.methods.comparisons import Bools, Floats, Ints
+from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.few_clusters import widening
 from ranking.methods.paired import ConfoundedError, Fit, centred, fit_paired
 from ranking.methods.resampling import Resampler
@@ -65,7 +65,8 @@ def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advanc
     m, groups = fit.design.models, fit.design.groups
     provisional = (fit.votes.votes_by_model() < settings.min_votes) | fit.prior.unbounded
     # Centred on all models, one newcomer's noise would widen every interval.
-    reference = _or_anchor(~provisional, groups, selection, settings)
+    settled = ~provisional | (sums(groups, ~provisional, 0)[groups] < 2)  # one alone would get no interval
+    reference = _or_anchor(settled, groups, selection, settings)
     random = np.random.default_rng(settings.seed)
     method: dict[str, Any] = {"converged": fit.converged}
     warnings = _fit_warnings(fit, selection.names)
@@ -77,7 +78,7 @@ def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advanc
         return np.concatenate([centred(parameters[:m], groups, on), parameters[m:]])
 
     def widen(deviations: Floats) -> Floats:
-        return centre(factor * centre(deviations, ~provisional))
+        return centre(factor * centre(deviations, settled))
 
     values = centre(fit.parameters)[:, 0]
     draws: Floats

@@ -7,6 +7,7 @@ from typer import Option
 
 from ranking import commands
 from ranking.board import build_standings
+from ranking.logs.models import model_table
 from ranking.report.text import Format, format_standings
 from ranking.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
 
@@ -36,6 +37,8 @@ def fit(
     language: Annotated[str | None, Option(help="Only votes in this language.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Only votes from this UTC date or time on.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Only votes up to and including it.")] = None,
+    models: commands.ModelsOption = None,
+    public: Annotated[bool, Option("--public", help="Leave unpublished models off the board, and unnamed.")] = False,
     columns: commands.ColumnOption = None,
     skip_invalid: commands.SkipInvalidOption = False,
     verify: Annotated[bool, Option("--verify", help="Refit with choix; exit with 1 if the scores differ.")] = False,
@@ -60,10 +63,11 @@ def fit(
             since=since,
             until=until,
             verify=verify,
+            public=public,
         )
         log = commands.open_log(votes, database, columns, skip_invalid, settings.columns())
         with commands.progress("Resampling", rounds) as advance:
-            standings = build_standings(log, settings, advance)
+            standings = build_standings(log, settings, model_table(models, log), advance)
     typer.echo(format_standings(standings, form))
     commands.warn(standings.warnings)
     if verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,11 +79,9 @@ def slices(table: pd.DataFrame, settings: Settings) -> dict[str, Bools]:
         within = time.notna()
         outside["undated"] = ~within.to_numpy()
         if settings.since:
-            within &= time >= _moment("--since", settings.since)
+            within &= time >= _period("--since", settings.since)[0]
         if settings.until:
-            whole_day = not re.search(r"\d:\d|^\d{9,}", str(settings.until))
-            end = _moment("--until", settings.until)
-            within &= time < end + pd.Timedelta(days=1) if whole_day else time <= end
+            within &= time < _period("--until", settings.until)[1]
         outside["outside_dates"] = ~within.to_numpy()
     return outside
 
@@ -108,8 +107,13 @@ def _unusable(table: pd.DataFrame, settings: Settings) -> dict[str, Bools]:
     return reasons
 
 
-def _moment(flag: str, value: str | date) -> pd.Timestamp:
-    parsed, fault = times(flag, pd.Series([str(value)]))
-    if pd.isna(parsed[0]):
+def _period(flag: str, value: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The start and end of a year, month, day or moment."""
+    text = str(value).strip()
+    year, month = re.fullmatch(r"\d{4}", text), re.fullmatch(r"\d{4}[-/]\d\d?|[A-Za-z]+\.? \d{4}", text)
+    parsed, fault = times(flag, pd.Series([f"{text}-01-01" if year else text]))
+    if pd.isna(start := parsed[0]):
         raise InputError(f'{flag} "{value}" {fault.problem}.')
-    return pd.Timestamp(parsed[0])
+    moment = re.search(r"\d:\d|T\d|^\d{9,}", text)
+    length: dict[str, Any] = {"years" if year else "months" if month else "microseconds" if moment else "days": 1}
+    return start, start + pd.DateOffset(**length)

@@ -7,6 +7,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 
@@ -54,6 +56,7 @@ class Settings:
     since: str | date | None = None
     until: str | date | None = None
     verify: bool = False
+    public: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in {"method": Method, "ci": Intervals, "cluster": Cluster, "both_bad": BothBad}.items():
@@ -78,6 +81,12 @@ class Settings:
                 "--method elo", chosen | {"--reweight": self.reweight, "--ci sandwich": self.ci == Intervals.SANDWICH}
             )
 
+    @property
+    def is_main_board(self) -> bool:
+        """Whether this is the board on which providers choose their variants, so that its luck can be removed."""
+        changes = (self.style_control, self.position_control, self.reweight, self.category, self.language, self.since)
+        return self.method == Method.BRADLEY_TERRY and not any(changes)
+
     def columns(self) -> set[str]:
         """The optional columns of the log that these settings use."""
         uses = {
@@ -93,6 +102,7 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         plain = {name: str(value) if isinstance(value, str | date) else value for name, value in asdict(self).items()}
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in plain.items()}
         return plain | {"anchor": self.anchor and {"model": self.anchor[0], "score": self.anchor[1]}}
 
 

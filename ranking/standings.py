@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ranking.disclosure import Profile, Unpublished
 from ranking.errors import InputError
 from ranking.methods.comparisons import Floats
 
@@ -30,6 +31,12 @@ class Standing:
     votes: int
     group: int
     provisional: bool
+    profile: Profile | None = None  # with a model table
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        profile = fields.pop("profile")
+        return fields | (profile or {})
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class Standings:
     votes: Mapping[str, Any]
     effects: Mapping[str, Effect]
     warnings: tuple[str, ...]
+    unpublished: tuple[Unpublished, ...]  # on a public board
     _covariance: Floats = field(repr=False)
 
     @property
@@ -77,10 +85,10 @@ class Standings:
         return {
             "method": copy.deepcopy(dict(self.method)),
             "votes": copy.deepcopy(dict(self.votes)),
-            "standings": [asdict(row) for row in self.rows],
+            "standings": [row.to_dict() for row in self.rows],
             "effects": {name: asdict(effect) for name, effect in self.effects.items()},
             "warnings": list(self.warnings),
-        }
+        } | ({"unpublished": [asdict(variant) for variant in self.unpublished]} if self.unpublished else {})
 
 
 def find_model(name: str, names: list[str]) -> int:

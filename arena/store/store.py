@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from datetime import datetime
 from pathlib import Path
@@ -12,9 +12,9 @@ from sqlite_utils import Database
 
 from arena.battle import SIDES, Answer, Battle, State, Turn, Verdict
 from arena.matchmaking import Draw
-from arena.roster import Entrant
-from arena.store import ledger
+from arena.store import entrants
 from arena.store.connection import Connection, stamp
+from arena.store.ledger import Ledger, codename
 from ranking.style import count_style
 from serving.chat import Failure
 
@@ -25,6 +25,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection = Connection(path)
+        self.ledger = Ledger(self._connection)
 
     def close(self) -> None:
         self._connection.close()
@@ -34,14 +35,6 @@ class Store:
         with self._connection.writing() as db:
             db.execute("INSERT INTO secrets VALUES (?, ?) ON CONFLICT DO NOTHING", [name, secrets.token_hex(32)])
             return str(db.execute("SELECT value FROM secrets WHERE name = ?", [name]).fetchone()[0])
-
-    def check_terms(self, entrants: Sequence[Entrant]) -> None:
-        with self._connection.reading() as db:
-            ledger.check_terms(db, entrants)
-
-    def enrol(self, entrants: Sequence[Entrant], now: datetime) -> None:
-        with self._connection.writing() as db:
-            ledger.enrol(db, entrants, stamp(now))
 
     def has_consented(self, voter: str, version: str) -> bool:
         with self._connection.reading() as db:
@@ -72,7 +65,7 @@ class Store:
                 "updated": stamp(now),
             }
             for side, entrant in zip(SIDES, battle.entrants, strict=True):
-                row |= {f"model_{side}": entrant.name, f"entrant_{side}": ledger.entrant_id(db, entrant)}
+                row |= {f"model_{side}": entrant.name, f"entrant_{side}": entrants.row_id(db, entrant)}
             _insert(db, "battles", row)
             _insert(db, "current_battles", {"voter": battle.voter, "battle": _last_turn(db, battle)["battle"]})
             _add_turn(db, battle, now)
@@ -92,19 +85,18 @@ class Store:
                 [battle.state, stamp(now), turn["battle"]],
             )
 
-    def add_vote(self, battle: Battle, verdict: Verdict, excluded: str | None, now: datetime) -> None:
+    def add_vote(self, battle: Battle, verdict: Verdict, excluded: str | None, seconds: float, now: datetime) -> None:
         style = {
             f"{feature}_{side}": count
             for index, side in enumerate(SIDES)
             for feature, count in count_style(battle.said(index)).items()
         }
         with self._connection.writing() as db:
-            (shown,) = db.execute("SELECT updated FROM battles WHERE battle_id = ?", [battle.id]).fetchone()
             vote = {
                 "voter": battle.voter,
                 "winner": verdict,
                 "time": stamp(now),
-                "seconds_to_vote": max(0.0, round((now - datetime.fromisoformat(shown)).total_seconds(), 3)),
+                "seconds_to_vote": seconds,
                 "excluded": excluded,
             }
             _insert(db, "votes", _last_turn(db, battle) | vote | style)
@@ -134,7 +126,9 @@ class Store:
     def revision(self) -> tuple[int, ...]:
         """Changes whenever the standings could."""
         with self._connection.reading() as db:
-            return tuple(db.execute("SELECT count(*), count(excluded) FROM votes").fetchone())
+            return tuple(
+                db.execute("SELECT count(*), count(excluded), (SELECT max(id) FROM ledger) FROM votes").fetchone()
+            )
 
 
 def _insert(db: Database, table: str, row: Mapping[str, Any]) -> None:
@@ -165,17 +159,23 @@ def _load(db: Database, where: str, parameters: list[str]) -> Battle | None:
     answers = {
         (a["turn"], a["side"]): _answer(a) for a in db.query("SELECT * FROM answers WHERE battle = ?", [row["id"]])
     }
-    turns = db.execute("SELECT turn, prompt FROM turns WHERE battle = ? ORDER BY turn", [row["id"]])
+    turns = db.execute("SELECT turn, prompt, asked FROM turns WHERE battle = ? ORDER BY turn", [row["id"]])
     return Battle(
         id=row["battle_id"],
         voter=row["voter"],
-        entrants=(ledger.load_entrant(db, row["entrant_a"]), ledger.load_entrant(db, row["entrant_b"])),
+        entrants=(entrants.load(db, row["entrant_a"]), entrants.load(db, row["entrant_b"])),
         state=State(row["state"]),
         turns=tuple(
-            Turn(prompt, (answers.get((n, "a"), Answer()), answers.get((n, "b"), Answer()))) for n, prompt in turns
+            Turn(
+                prompt,
+                (answers.get((n, "a"), Answer()), answers.get((n, "b"), Answer())),
+                datetime.fromisoformat(asked),
+            )
+            for n, prompt, asked in turns
         ),
         verdict=row["winner"] and Verdict(row["winner"]),
         excluded=row["excluded"],
+        codenames=(codename(db, row["model_a"]), codename(db, row["model_b"])),
     )
 
 

@@ -146,9 +146,7 @@ class BattleTab:
                     yield dict(zip(self._panes, shown.chats, strict=True))
                     continue
                 updates = self._show(shown, consented, notice)
-                if shown.unanswered_prompt and (streaming or sent or not action):
-                    updates[self._prompt]["value"] = shown.unanswered_prompt
-                elif sent:
+                if sent and not shown.unanswered_prompt:
                     updates[self._prompt]["value"] = ""
                 yield updates
                 streaming, notice, sent = True, "", False
@@ -175,8 +173,10 @@ class BattleTab:
             self._send: gr.update(visible=not answering, variant="secondary" if voted else "primary"),
             self._stop: gr.update(visible=answering),
             self._ticket: shown.ticket,
-            **self._show_notice(notice or shown.notice),
+            **self._show_notice(notice or shown.notice, shown.unanswered_prompt),
         }
 
-    def _show_notice(self, text: str) -> Updates:
-        return {self._notice: gr.update(value=text and f'<p role="alert">{plain(text)}</p>', visible=bool(text))}
+    def _show_notice(self, text: str, prompt: str | None = None) -> Updates:
+        """page.js puts `prompt` back in the box, since only it can know that the box is empty."""
+        notice = f'<p role="alert" data-prompt="{plain(prompt or "")}">{plain(text)}</p>'
+        return {self._notice: gr.update(value=text and notice, visible=bool(text))}

@@ -3,11 +3,13 @@
 Gradio's own Markdown deletes `<int>` from `List<int>` and fetches remote images, and either could change a vote.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from html import escape
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -16,9 +18,12 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from arena.web.maths import MARKS, maths_plugin
+from arena.web.tables import with_whole_rows
 
 _MAX_HIGHLIGHTED_CHARS = 20_000
 _MAX_NESTING = 60
+_LANGUAGE = re.compile(r"[\w+#.-]*")
+_WINDOWS_PATH = re.compile(r"\b[A-Za-z]:(\\\S*)?$")
 _UNMARK = dict.fromkeys(map(ord, MARKS), "\ufffd")
 
 
@@ -30,7 +35,12 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=512)  # earlier turns are drawn again with every frame
 def markdown(text: str) -> str:
     parser = _parser()
-    tokens = parser.parse(text.translate(_UNMARK))
+    tokens = parser.parse(source := text.translate(_UNMARK))
+    if (mended := with_whole_rows(source, tokens)) != source:
+        tokens = parser.parse(mended)
+    for token in tokens:
+        if token.type == "fence" and not _LANGUAGE.fullmatch(token.info.strip()):  # code on the fence's own line
+            token.content, token.info = f"{token.info}\n{token.content}", ""
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
         return f'<p class="as-written">{plain(text)}</p>'
     return str(parser.renderer.render(tokens, parser.options, {}))
@@ -53,7 +63,18 @@ def _parser() -> MarkdownIt:
     parser.validateLink = lambda url: url.lower().startswith(("http://", "https://", "mailto:"))  # type: ignore[method-assign]
     parser.add_render_rule("link_open", _link)
     parser.add_render_rule("image", _image)
+    parser.inline.ruler.before("escape", "path", _path_separator)
     return parser.use(maths_plugin)
+
+
+def _path_separator(state: StateInline, silent: bool) -> bool:
+    """A backslash in a Windows path escapes nothing."""
+    if state.src[state.pos] != "\\" or not _WINDOWS_PATH.search(state.src, max(0, state.pos - 260), state.pos):
+        return False
+    if not silent:
+        state.pending += "\\"
+    state.pos += 1
+    return True
 
 
 def _link(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

@@ -8,8 +8,8 @@ from arena.web.markup import markdown, plain
 
 _NOTICES = {
     State.FAILED: "One of the models could not answer, so this battle counts for nobody. "
-    "Your prompt is back in the box: send it again for a new pair.",
-    State.STOPPED: "Stopped. This battle counts for nobody, and your prompt is back in the box.",
+    "Send your prompt again for a new pair.",
+    State.STOPPED: "Stopped. This battle counts for nobody.",
     State.ABANDONED: "This battle was left unfinished, so it counts for nobody. Send a prompt to start a new one.",
 }
 _VERDICTS = {
@@ -43,7 +43,7 @@ def scene(battle: Battle | None) -> Scene:
         return Scene(None, ([], []))
     chats = (_chat(battle, 0), _chat(battle, 1))
     if battle.state is State.VOTED:
-        a, b = (f"{side.upper()}: {entrant.name}" for side, entrant in zip(SIDES, battle.entrants, strict=True))
+        a, b = (f"{side.upper()}: {name}" for side, (name, _) in zip(SIDES, _identities(battle), strict=True))
         return Scene(battle.state, chats, (a, b), reveal=_reveal(battle))
     if battle.state.is_open:
         return Scene(battle.state, chats, ticket=battle.ticket)
@@ -62,7 +62,7 @@ def _chat(battle: Battle, side: int) -> Chat:
     for number, turn in enumerate(battle.turns, 1):
         answer = turn.answers[side]
         if number < len(battle.turns) or _answered(battle):
-            body = _whole(answer, revealed=battle.state is State.VOTED)
+            body = _whole(answer, revealed=battle.state is State.VOTED and not battle.codenames[side])
         elif battle.state is State.ANSWERING:
             body = markdown(answer.text) or _WAITING
         else:  # cut to one length, or the longer text would show which model was faster, or had failed
@@ -87,14 +87,23 @@ def _remark(text: str) -> str:
     return f'<p class="remark">{text}</p>'
 
 
+def _identities(battle: Battle) -> list[tuple[str, str]]:
+    """Each side's name, and a line about it."""
+    return [
+        (codename, "An unpublished model, under a codename")
+        if codename
+        else (entrant.name, " · ".join(filter(None, (entrant.provider, entrant.licence))))
+        for entrant, codename in zip(battle.entrants, battle.codenames, strict=True)
+    ]
+
+
 def _reveal(battle: Battle) -> str:
     cards = []
-    for side, entrant, verdict in zip(SIDES, battle.entrants, (Verdict.A, Verdict.B), strict=True):
+    for side, (name, facts), verdict in zip(SIDES, _identities(battle), (Verdict.A, Verdict.B), strict=True):
         picked = battle.verdict is verdict
-        facts = " · ".join(plain(fact) for fact in (entrant.provider, entrant.licence) if fact)
         cards.append(
             f'<div class="card{" picked" * picked}"><small>Model {side.upper()}{" · your pick" * picked}</small>'
-            f"<strong>{plain(entrant.name)}</strong><small>{facts}</small></div>"
+            f"<strong>{plain(name)}</strong><small>{plain(facts)}</small></div>"
         )
     outcome = "Your vote is saved. Thank you!"
     if battle.excluded:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranking.logs.text import messages, metadata_count, plain_text, said_by
+from ranking.logs.text import TURN_BREAK, messages, metadata_count, said_by, turn_list
 from ranking.logs.times import times
 from ranking.logs.values import Column, Fault, label, nested, numbers, optional_labels
 from ranking.style import FEATURES, count_style
@@ -53,7 +53,7 @@ def read_columns(frame: pd.DataFrame, names: Collection[str]) -> Iterator[tuple[
 
     def text(source: str, role: str) -> tuple[Column, list[Fault]]:
         if not source.startswith("conversation"):
-            return frame[source].astype(object).map(plain_text), []
+            return _joined(frame[source]), []
         parsed, fault = conversations(source)
         return parsed.map(partial(said_by, role)), [fault]
 
@@ -87,6 +87,13 @@ def read_columns(frame: pd.DataFrame, names: Collection[str]) -> Iterator[tuple[
             yield name, *text(source, "user" if name == "prompt" else "assistant")
         else:
             yield name, *_read_plain(name, source, column)
+
+
+def _joined(column: Column) -> Column:
+    """Text, with missing cells left missing. A column made of lists holds one text for each turn."""
+    if all(isinstance(nested(cell), list) for cell in column.dropna() if label(cell)):
+        column = column.map(lambda cell: TURN_BREAK.join(turn_list(cell)), na_action="ignore")
+    return column.astype("str")
 
 
 def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault]]:

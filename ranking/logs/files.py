@@ -3,7 +3,7 @@
 import gzip
 import re
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Container
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -21,7 +21,7 @@ from ranking.logs.table import Choose, Table, choose_columns, row_number
 Source = str | PathLike[str] | pd.DataFrame
 
 
-def read_table(source: Source, choose: Choose, candidates: Collection[str], view: str) -> Table:
+def read_table(source: Source, choose: Choose, candidates: Container[str], view: str) -> Table:
     """`candidates` holds every key that `choose` could ask for. `view` is where an arena's database keeps the table."""
     if isinstance(source, pd.DataFrame):
         keys, chosen = choose_columns(source.columns, choose, "the DataFrame")
@@ -38,7 +38,7 @@ def read_table(source: Source, choose: Choose, candidates: Collection[str], view
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def _read_file(path: Path, choose: Choose, candidates: Collection[str], view: str) -> Table:
+def _read_file(path: Path, choose: Choose, candidates: Container[str], view: str) -> Table:
     if is_database(path):
         return read_database(path, view, choose)
     with path.open("rb") as stream:

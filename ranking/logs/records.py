@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import IO, Any
@@ -16,7 +16,7 @@ from ranking.logs.table import Choose, Table, choose_columns, key
 _BETWEEN = re.compile(r"[\s,]*")
 
 
-def read_records(name: str, opener: Callable[[], IO[bytes]], choose: Choose, candidates: Collection[str]) -> Table:
+def read_records(name: str, opener: Callable[[], IO[bytes]], choose: Choose, candidates: Container[str]) -> Table:
     """Records can differ, so the columns are known only at the end. Until then, only `candidates` are kept."""
     keys: dict[str, None] = {}
     rows, places, broken = [], [], []

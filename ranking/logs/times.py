@@ -2,13 +2,16 @@
 
 import re
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ranking.logs.values import MISSING, Column, Fault
 
 _DAY_AND_MONTH = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"
+_COMPACT = r"(199|20\d)\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d)?)?(\.0)?"  # 20260131, 20260131120000
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
 _SPREADSHEET_EPOCH = 25_569
 _UTC = pd.DatetimeTZDtype("us", "UTC")
@@ -19,9 +22,12 @@ def times(name: str, column: Column) -> tuple[Column, Fault]:
     if pd.api.types.is_datetime64_any_dtype(column):
         return pd.to_datetime(column, utc=True).astype(_UTC), Fault(np.zeros(len(column), bool), name, column, problem)
     text = column.astype("str").str.strip()
+    with suppress(pa.ArrowInvalid):  # the quick way, for a clean column
+        return times(name, pa.array(text).cast(pa.timestamp("us", "UTC")).to_pandas().set_axis(column.index))
     text = text.mask(text.str.lower().isin(MISSING))
     numeric = text.str.fullmatch(r"\d+([.,]\d*)?([eE]\+?\d+)?", na=False)
-    numeric &= ~text.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", na=False)
+    compact = text.str.fullmatch(_COMPACT, na=False)
+    text, numeric = text.mask(compact, text.str.removesuffix(".0")), numeric & ~compact
     parsed = pd.to_datetime(text.mask(numeric), format="ISO8601", utc=True, errors="coerce").astype(_UTC)
     if numeric.any():
         parsed[numeric] = _from_number(text[numeric].str.replace(",", ".").astype("float64[pyarrow]").astype(float))

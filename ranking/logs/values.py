@@ -47,6 +47,8 @@ def label(value: object) -> str:
     if not isinstance(value, str):
         if is_missing(value):
             return ""
+        if isinstance(value, bytes):
+            return label(value.decode(errors="replace"))
         return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
     if value.isascii() and value[:1].isalnum():
         return value.rstrip()

@@ -13,6 +13,7 @@ from pandas.api.types import union_categoricals
 
 from ranking.errors import InputError
 from ranking.logs.columns import ORIGINS, origin, read_columns
+from ranking.logs.database import is_database
 from ranking.logs.files import Source, read_table
 from ranking.logs.layouts import LAYOUTS, recognise
 from ranking.logs.table import MissingColumnError, Table, key
@@ -30,6 +31,7 @@ class Request:
     names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own
     skip_invalid: bool = False
     optional: frozenset[str] = frozenset({"voter"})  # the optional columns to load
+    versions: Mapping[Path, tuple[int, int]] = field(default_factory=dict)  # of the files, once read
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,12 @@ class VoteLog:
         optional = self._request.optional | {
             name for name in columns if name in ORIGINS and name not in _VERDICT_COLUMNS
         }
-        return self if optional == self._request.optional else read(replace(self._request, optional=optional))
+        if optional == self._request.optional:
+            return self
+        for path, version in _versions(self._request.sources).items():
+            if version != self._request.versions.get(path):
+                raise InputError(f"{path} has changed since it was read. Read it again.")
+        return read(replace(self._request, optional=optional))
 
 
 def read_votes(
@@ -77,6 +84,11 @@ def request_for(
     sources = (source,) if isinstance(source, str | PathLike | pd.DataFrame) else tuple(source)
     if not sources:
         raise InputError("There is no vote log to read.")
+    if not all(isinstance(own, str | PathLike | pd.DataFrame) for own in sources):
+        raise InputError(
+            "Votes must be a path, a DataFrame or a list of those. For records, use pd.DataFrame(records)."
+        )
+    sources = tuple(own.copy(deep=False) if isinstance(own, pd.DataFrame) else own for own in sources)  # copy on write
     for path, copies in Counter(Path(s).resolve() for s in sources if not isinstance(s, pd.DataFrame)).items():
         if copies > 1:
             raise InputError(f"{path.name} is given {copies} times, which would count its votes {copies} times.")
@@ -94,7 +106,17 @@ def as_log(votes: VoteLog | Source | Sequence[Source], optional: Collection[str]
 def read(request: Request) -> VoteLog:
     table = _stacked([_read_source(source, request) for source in request.sources])
     table["model_a"], table["model_b"], warnings = _one_spelling(table)
-    return VoteLog(table, tuple(warnings), request)
+    if "time" in table and (table["time"] < pd.Timestamp("1990", tz="UTC")).any():
+        warnings.append(
+            "Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME."
+        )
+    return VoteLog(table, tuple(warnings), replace(request, versions=_versions(request.sources)))
+
+
+def _versions(sources: Iterable[Source]) -> dict[Path, tuple[int, int]]:
+    """Of the files, other than a database: that is expected to grow."""
+    paths = [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
+    return {p: (p.stat().st_size, p.stat().st_mtime_ns) for p in paths if p.is_file() and not is_database(p)}
 
 
 def with_reasons(excluded: pd.Categorical, reasons: Mapping[str, Bools]) -> pd.Categorical:
@@ -127,14 +149,14 @@ def _read_source(source: Source, request: Request) -> pd.DataFrame:
     table = read_table(source, lambda keys: list(dict.fromkeys(chosen(keys).values())), candidates, "vote_log")
     frame = pd.DataFrame({name: table.frame[own] for name, own in chosen(table.keys).items()}, copy=False)
     layout = recognise(frame.columns)
-    frame, faults = layout.reshape(_without_filler(frame, [chosen(table.keys)[name] for name in layout.required]))
+    frame, faults = layout.reshape(without_filler(frame, [chosen(table.keys)[name] for name in layout.required]))
     origins, frame = frame.index, frame.reset_index(drop=True)
 
     columns, reasons, verdict_faults = read_verdicts(frame)
     for name, values, own_faults in read_columns(frame, sorted(request.optional)):
         columns[name] = values
         faults += own_faults
-    invalid = _invalid_rows(table, origins, [*faults, *verdict_faults], request.skip_invalid)
+    invalid = invalid_rows(table, origins, [*faults, *verdict_faults], request.skip_invalid)
     columns["excluded"] = with_reasons(columns["excluded"], {"invalid": invalid, **reasons})
     if not layout.has_sides:
         columns["sideless"] = np.ones(len(frame))
@@ -146,7 +168,7 @@ def _read_source(source: Source, request: Request) -> pd.DataFrame:
     return votes
 
 
-def _without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
+def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     """Drops blank rows, and the header where joining two files repeated it."""
     first = frame.iloc[:, 0]
     if first.dtype == object and not isinstance(next(iter(first.dropna()), ""), str):
@@ -160,7 +182,7 @@ def _without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     return frame.drop(rows.index[filler])
 
 
-def _invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], skip: bool) -> Bools:
+def invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], skip: bool) -> Bools:
     invalid: Bools = np.logical_or.reduce([fault.rows for fault in faults])
     if skip or not (invalid.any() or table.broken):
         return invalid

@@ -12,6 +12,7 @@ K = 4  # points
 _STEP = K * math.log(10) / 400
 _LEAD = np.array([1.0, -1.0, 0.0])  # by outcome
 _CHUNK = 2048
+_START_DOUBT = 200 * math.log(10) / 400  # Elo takes hundreds of votes to forget that all began equal
 
 
 def in_order(votes: Comparisons, time: Ints) -> Comparisons:
@@ -35,12 +36,12 @@ def elo(votes: Comparisons) -> Floats:
 def elo_rounds(
     votes: Comparisons, rounds: int, random: np.random.Generator, advance: Callable[[float], None]
 ) -> Floats:
-    """(models, rounds): the same votes in the same order, each vote or cluster with a random weight."""
+    """(models, rounds): the same votes in the same order, with random weights and starting points."""
     cluster = np.full(len(votes.a), ALONE) if votes.cluster is None else votes.cluster.copy()
     together = cluster != ALONE
     cluster[together] = pooled(cluster[together], votes.a[together].astype(int) * 3 + votes.outcome[together])
     shared = random.standard_exponential((cluster.max() + 1, rounds), np.float32)
-    halves = list(np.zeros((votes.models, rounds), np.float32))
+    halves = list(random.normal(0, _START_DOUBT / 2, (votes.models, rounds)).astype(np.float32))
     for start in range(0, len(cluster), _CHUNK):
         rows = slice(start, start + _CHUNK)
         steps = np.empty((len(cluster[rows]), rounds), np.float32)

@@ -43,7 +43,9 @@ def widening(fit: Fit, resampler: Resampler, confidence: float, refitted: bool) 
     seen = (variance * (1 - 2 * share) + share**2 * total) / (1 + share * refitted)
     all_seen = seen.sum(axis=1, keepdims=True) + alone
     hidden = total / all_seen
-    degrees = all_seen**2 / (np.square(seen).sum(axis=1, keepdims=True) + 1e-9)  # Satterthwaite's
+    # Twice Satterthwaite's. A busy voter who is far out inflates the error and its estimate together, which thins
+    # the tails: in simulation his own figure made 95% intervals cover 96.6%.
+    degrees = 2 * all_seen**2 / (np.square(seen).sum(axis=1, keepdims=True) + 1e-9)
     tail = (1 + confidence) / 2
     factor = (
         np.sqrt(hidden) * scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail) / NormalDist().inv_cdf(tail)

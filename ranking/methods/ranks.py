@@ -25,7 +25,7 @@ def rank_ranges(strengths: Floats, draws: Floats, confidence: float) -> tuple[In
 
     A gap counts as clear if it exceeds the largest error, among all gaps, that `confidence` of the rounds show.
     """
-    errors = gap_errors(np.cov(draws))
+    errors = gap_errors(np.atleast_2d(np.cov(draws)))
     noise = (draws - draws.mean(axis=1, keepdims=True)).astype(np.float32)
     precision = (1 / errors).astype(np.float32)
     largest = np.zeros(draws.shape[1], np.float32)

@@ -1,5 +1,6 @@
 """The words that go with standings, wherever they are shown."""
 
+from ranking.disclosure import Profile
 from ranking.selection import describe_exclusions
 from ranking.settings import Cluster, Intervals
 from ranking.standings import Standing, Standings
@@ -10,6 +11,24 @@ _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "On
 
 def rank_range(row: Standing) -> str:
     return str(row.rank_best) if row.rank_best == row.rank_worst else f"{row.rank_best}–{row.rank_worst}"
+
+
+def marks(row: Standing) -> list[str]:
+    profile = row.profile or Profile()
+    flags = {"provisional": row.provisional, "private": profile.private, "retired": profile.retired}
+    return [mark for mark, applies in flags.items() if applies]
+
+
+def has_variants(standings: Standings) -> bool:
+    return any(row.profile and row.profile.variants > 1 for row in standings.rows)
+
+
+def corrected(row: Standing, digits: int) -> str:
+    return "" if not row.profile or row.profile.corrected is None else f"{row.profile.corrected:.{digits}f}"
+
+
+def variants(row: Standing) -> str:
+    return str(row.profile.variants) if row.profile and row.profile.variants > 1 else ""
 
 
 def interval_heading(standings: Standings) -> str:
@@ -39,6 +58,14 @@ def notes(standings: Standings) -> list[str]:
     ]
     if any(row.provisional for row in standings.rows):
         lines.append(f"Provisional: fewer than {method['min_votes']} votes, or only wins or only losses.")
+    if any(corrected(row, 0) for row in standings.rows):
+        lines.append("Corrected: the score without the luck of being the best of several variants.")
+    if standings.unpublished:
+        lines.append(f"Counted but not ranked: {plural(len(standings.unpublished), 'private variant')}.")
+    for sibling in sorted({variant.sibling_of for variant in standings.unpublished if variant.sibling_of}):
+        others = [variant for variant in standings.unpublished if variant.sibling_of == sibling]
+        scores = sorted((variant.score or 0 for variant in others), reverse=True)
+        lines.append(f"The variants tested alongside {sibling} scored {', '.join(f'{s:.0f}' for s in scores)}.")
     if method["verify"]:
         lines.append(f"Largest difference from choix: {method['verify_difference']:.6f} points.")
     return lines

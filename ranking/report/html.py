@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ranking.report.captions import interval_heading, notes, rank_range
+from ranking.report.captions import corrected, interval_heading, marks, notes, rank_range, variants
 from ranking.standings import Standing, Standings
 
 
@@ -22,8 +22,10 @@ def standings_html(standings: Standings) -> str:
 
 
 def _row(row: Standing, low: float, span: float, grouped: bool) -> str:
-    marks = [f"group {row.group}"] * grouped + ["provisional"] * row.provisional
-    tags = "".join(f' <span class="tag">{mark}</span>' for mark in marks)
+    labels = [f"group {row.group}"] * grouped + marks(row)
+    if corrected(row, 0):
+        labels.append(f"best of {variants(row)}; corrected {corrected(row, 0)}")
+    tags = "".join(f' <span class="tag">{mark}</span>' for mark in labels)
     left, middle, right = (100 * (value - low) / span for value in (row.lower, row.score, row.upper))
     return (
         f'<tr><td>{rank_range(row)}</td><th scope="row">{escape(row.model)}{tags}</th>'

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ranking.report.captions import interval_heading, notes, rank_range
+from ranking.report.captions import corrected, has_variants, interval_heading, marks, notes, rank_range, variants
 from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
 from ranking.standings import Standings
 
@@ -67,9 +67,11 @@ def _columns(standings: Standings) -> dict[str, list[str]]:
     columns |= {
         "Rank": [str(row.rank) for row in rows],
         "Range": [rank_range(row) for row in rows],
-        "Model": [row.model + (" (provisional)" if row.provisional else "") for row in rows],
+        "Model": [row.model + (f" ({', '.join(marks(row))})" if marks(row) else "") for row in rows],
         "Score": [f"{row.score:.1f}" for row in rows],
         interval_heading(standings): [f"{row.lower:.1f} to {row.upper:.1f}" for row in rows],
         "Votes": [f"{row.votes:,}" for row in rows],
     }
+    if has_variants(standings):
+        columns |= {"Corrected": [corrected(row, 1) for row in rows], "Variants": [variants(row) for row in rows]}
     return columns

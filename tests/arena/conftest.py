@@ -38,7 +38,7 @@ async def ring(server, store):
     models[0] |= {"system_prompt": "Be brief.", "temperature": 0.2}
     config = Config.model_validate({"models": models, "limits": {"turns": 3, "prompt_chars": 100}})
     clock, entrants = Clock(), roster.entrants(config)
-    store.enrol(entrants, clock())
+    store.ledger.enrol(entrants, 3, clock())
     async with ChatClient() as client:
         pool = Pool(client, roster.remote_replicas(config))
         referee = Referee(store, pool, entrants, config.limits, Random(1), clock)

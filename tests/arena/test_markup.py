@@ -40,6 +40,8 @@ class Parsed(HTMLParser):
         "![cat](http://example.org/cat.png)",
         "[1]: http://example.org",
         "[run](javascript:alert(1))",
+        r"C:\dir\*.txt",
+        "$5, so x = 2 gives 10$",
         ">" * 100 + " deep",
     ],
 )
@@ -78,3 +80,16 @@ def test_no_text_makes_a_tag_that_runs_or_loads(text):
         assert set(attributes) <= {"class", "href", "title", "target", "rel", "start"}
         assert attributes.get("href", "http://").startswith("http://")
     assert Parsed(plain(text)).text == text.replace("\ufdd0", "\ufffd")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("| a | b |\n|-|-|\n| `a || b` | or |", ["a || b", "or"]),
+        ("| a | b |\n|-|-|\n| $P(A|B)$ | given |", ["P(A|B)", "given"]),
+        ("| a | b |\n|-|-|\n| 1 | 2 | extra | more |", ["2 | extra | more"]),
+        ('```print("hi")\nbye()\n```', ['print("hi")', "bye()"]),
+    ],
+)
+def test_what_markdown_would_drop_is_kept(text, kept):
+    assert [piece for piece in kept if piece in Parsed(markdown(text)).text] == kept

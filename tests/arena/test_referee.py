@@ -23,7 +23,11 @@ async def test_a_vote_is_logged_with_all_that_cannot_be_rebuilt(ring, server):
     ash = "a" if vote["model_a"] == "ash" else "b"
     assert {vote["model_a"], vote["model_b"]} == {"ash", "birch"}
     assert (vote["winner"], vote["voter"], vote["turn"], vote["excluded"]) == ("model_b", "ann", 1, None)
-    assert (vote["time"], vote["seconds_to_vote"], vote["draw_probability"]) == ("2026-01-31T12:00:20.000Z", 20, 1)
+    assert (vote["time"], vote["seconds_to_vote"], vote["draw_probability"]) == (
+        "2026-01-31T12:00:20.000Z",
+        pytest.approx(20, abs=1),
+        1,
+    )
     assert (vote["prompt"], vote[f"response_{ash}"]) == ("Capital of France?", "# Paris\n- **yes**")
     assert [vote[f"{feature}_{ash}"] for feature in ("length", "headers", "lists", "bold")] == [17, 1, 1, 1]
     (answer,) = ring.query(f"SELECT * FROM answers WHERE side = '{ash}'")

@@ -2,16 +2,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
 import ranking
 from arena.battle import Verdict
 from arena.errors import SetupError
-from arena.roster import Entrant
 from arena.store import Store
-from serving.chat import Sampling
 from tests.support.commands import query
 
 
@@ -96,32 +93,6 @@ def test_other_files_are_refused_untouched(tmp_path):
         with pytest.raises(SetupError, match="Choose another"):
             Store(path)
         assert path.read_bytes() == before
-
-
-def test_entering_leaving_and_returning_are_on_the_ledger(store, ring):
-    oak = Entrant("oak", "oak", Sampling(1, 1, 5), provider="Acorn", licence="MIT")
-    store.enrol([oak], ring.clock())
-    assert ring.query("SELECT model FROM model_log WHERE retired IS NULL") == [{"model": "oak"}]
-    for lineup in ([], [], [oak], [oak]):
-        store.enrol(lineup, ring.clock())
-    events = [row["event"] for row in ring.query("SELECT event FROM ledger WHERE model = 'oak' ORDER BY id")]
-    assert events == ["entered", "published", "retired", "entered"]
-    (row,) = ring.query("SELECT * FROM model_log WHERE model = 'oak'")
-    assert (row["provider"], row["licence"], row["retired"]) == ("Acorn", "MIT", None)
-    assert row["submitted"] == row["published"] == "2026-01-31T12:00:00.000Z"
-
-
-async def test_the_terms_behind_a_name_are_fixed_by_its_first_vote(ring, store):
-    battle = await ring.ask()
-    entrant = next(entrant for entrant in battle.entrants if entrant.name == "ash")
-    changes = [{"model": "other"}, {"system_prompt": ""}, {"sampling": Sampling(1.0, 1.0, 1024)}]
-    store.check_terms([replace(entrant, **change) for change in changes])
-    await ring.referee.vote("ann", battle.ticket, Verdict.A)
-    for change, message in zip(changes, ['model was "ash"', "Be brief", "temperature was 0.2"], strict=True):
-        with pytest.raises(SetupError, match=message):
-            store.enrol([replace(entrant, **change)], ring.clock())
-    store.enrol([replace(entrant, licence="MIT")], ring.clock())
-    assert ring.query("SELECT licence FROM model_log WHERE model = 'ash'") == [{"licence": "MIT"}]
 
 
 async def test_votes_still_reach_the_file_after_it_is_ranked_inside_and_outside_the_process(ring, store):

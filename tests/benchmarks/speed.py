@@ -39,6 +39,14 @@ def measure(*command, repeats=3):
 
 def step(name, path):
     """Runs in a process of its own, so that its memory is not counted against the commands."""
+    if name == "arena":
+        from ranking.simulation.season import simulate
+        from ranking.simulation.world import Fault, Plan
+
+        season = simulate(Plan(103, 1_000_000, 100_000, frozenset({Fault.SUBMISSIONS, Fault.VOTERS})))
+        season.votes.to_csv(path, index=False)
+        season.models.to_csv(f"{path}.models", index=False)
+        return
     if name in LOGS:
         from tests.support.votes import simulated_votes
 
@@ -72,7 +80,7 @@ def main():
     if hasattr(os, "sched_setaffinity"):  # JAX heeds no variable
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     options.folder.mkdir(exist_ok=True)
-    logs = {name: options.folder / f"{name}.csv" for name in LOGS}
+    logs = {name: options.folder / f"{name}.csv" for name in [*LOGS, "arena"]}
     own = (sys.executable, "-m", "tests.benchmarks.speed", "--step")
     for name, path in logs.items():
         if not path.exists():
@@ -99,6 +107,9 @@ def main():
     report("The command with `--style-control`", measure(*fit, logs["style"], "--style-control"), plain)
     report("The command on 10M votes", measure(*fit, logs["10M"], repeats=1), plain)
     report("The command on 1,000 models", measure(*fit, logs["1000"], repeats=1), plain)
+    same = ("a plain fit of that log", measure(*fit, logs["arena"])[0])
+    audit = (sys.executable, "-m", "ranking.audit", logs["arena"], "--models", f"{logs['arena']}.models")
+    report("All audits", measure(*audit, repeats=1), same)
     return None
 
 

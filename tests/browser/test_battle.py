@@ -180,3 +180,18 @@ def test_a_phone_favours_neither_side_and_keeps_the_verdicts_in_reach(arena, scr
     ann.open_tab("Leaderboard")
     expect(ann["leaderboard"].locator("tbody td").last).to_be_in_viewport(ratio=0.99)
     assert ann.page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_double_click_on_send_does_not_stop_and_stop_spares_a_draft(arena, script, visit):
+    script(Script(LONG, pause=0.3), Script(LONG, pause=0.3))
+    ann = visit(arena.url).agree()
+    ann["prompt"].fill("Go on.")
+    ann["send"].click()
+    expect(ann["stop"]).to_be_visible()
+    ann.page.mouse.down(click_count=2)
+    ann.page.mouse.up(click_count=2)
+    expect(ann["answer-a"]).to_contain_text("Here are some more")
+    ann["prompt"].fill("My next question")
+    ann["stop"].click()
+    expect(ann["notice"]).to_contain_text("Stopped")
+    expect(ann["prompt"]).to_have_value("My next question")

@@ -105,5 +105,5 @@ def test_names_are_always_text():
 @pytest.mark.parametrize("name", ["one-vote", "only-ties", "undefeated", "two-groups", "both-bad"])
 def test_every_method_is_finite_on_thin_data(name, method):
     for row in board(name, method=method, rounds=100)[0].rows:
-        assert -3000 < row.lower <= row.score <= row.upper < 5000
+        assert -3000 < row.lower <= row.score <= row.upper < 5000 and width(row) > 10
         assert row.rank_best <= row.rank <= row.rank_worst

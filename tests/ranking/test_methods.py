@@ -156,11 +156,11 @@ def test_elo_takes_votes_in_time_order():
 
 def test_elos_intervals_are_as_wide_as_its_scores_vary():
     tables = []
-    for seed in range(150):
-        votes, _ = simulated_votes(seed, models=4, votes=300, spread=0)
-        tables.append(by_model(votes, method="elo", rounds=100 if seed < 20 else 2))
+    for seed in range(60):
+        votes, _ = simulated_votes(seed, models=4, votes=2500, spread=0)
+        tables.append(by_model(votes, method="elo", rounds=100 if seed < 10 else 2))
     spread = np.std([table["score"] for table in tables])
-    assert np.mean([widths(table) for table in tables[:20]]) == approx(3.92 * spread, rel=0.15)
+    assert np.mean([widths(table) for table in tables[:10]]) == approx(3.92 * spread, rel=0.15)
 
 
 def test_style_and_position_control_match_a_general_optimiser():
@@ -241,6 +241,8 @@ def test_reweighting_gives_the_board_of_even_sampling(basis):
         ({"category": "CODE"}, {"other_category": 12}),
         ({"language": "de"}, {"other_language": 13}),
         ({"since": "2026-01-02"}, {"outside_dates": 1, "undated": 8}),
+        ({"until": "Jan 2026"}, {"undated": 8}),
+        ({"since": "2026", "until": "2026"}, {"undated": 8}),
         ({"until": "2026-01-02"}, {"outside_dates": 4, "undated": 8}),
         ({"until": "2026-01-02T12:00"}, {"outside_dates": 6, "undated": 8}),
     ],
@@ -257,3 +259,8 @@ def test_slices_count_what_they_leave_out(options, excluded):
 def test_style_is_counted_outside_code_blocks():
     text = "# A\n**b** and __c__\n- d\n2. e\n```py\n# no\n- no **no**\n```\n## F\n#no\n-no\n~~~\n- never closed"
     assert count_style(text) == {"length": len(text), "headers": 2, "lists": 2, "bold": 2}
+
+
+def test_the_first_model_to_reach_thirty_votes_keeps_its_interval():
+    votes = log(("ash", "birch", "model_a", 9), ("ash", "birch", "model_b", 7), ("ash", "cedar", "tie", 15))
+    assert widths(by_model(votes)).min() > 50

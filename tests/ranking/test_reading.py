@@ -148,6 +148,7 @@ def test_numbers_as_spreadsheets_write_them(save):
         ("04.03.2026 12:00", "2026/03/25 12:00"),
         ("4 March 2026 12:00", "Mar 25, 2026 14:00 GMT+2"),
         ("46085.5", "46106.5"),
+        ("20260304120000", "202603251200.0"),
     ],
 )
 def test_dates_in_other_spellings(save, cells):
@@ -249,3 +250,19 @@ def test_open_webuis_thumbs_on_siblings_are_one_vote(save):
     assert ranking.rank(path, rounds=2).votes["excluded"] == {"no_opponent": 1}
     with pytest.raises(ranking.InputError, match="records none"):
         ranking.rank(path, position_control=True)
+
+
+def test_missing_answers_are_not_empty_ones_and_turns_are_joined():
+    votes = pd.DataFrame(RECORDS[:2]).assign(response_a=[["# A\n- b", "- c"], None], response_b='["**d**"]')
+    assert [column(votes, name)[0] for name in ("headers_a", "lists_a", "bold_b", "length_b")] == [1, 2, 1, 5]
+    assert pd.isna(column(votes, "length_a")[1])
+
+
+def test_a_log_is_not_changed_by_later_changes_to_its_source(save):
+    frame = pd.DataFrame(RECORDS)
+    from_frame, from_file = ranking.read_votes(frame), ranking.read_votes(save(CLEAN))
+    frame["winner"] = "tie"
+    save(CLEAN + "ash,birch,tie\n")
+    assert from_frame.load("time").table["winner"][0] == "model_a"
+    with pytest.raises(ranking.InputError, match="has changed"):
+        from_file.load("time")

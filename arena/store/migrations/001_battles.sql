@@ -6,7 +6,8 @@ CREATE TABLE secrets (
 ) STRICT;
 
 CREATE TABLE models (
-    name TEXT PRIMARY KEY
+    name TEXT PRIMARY KEY,
+    codename TEXT UNIQUE  -- if it entered as a private variant
 ) STRICT;
 
 -- A model as the config described it. A changed description is a new row, and battles keep the row they used.
@@ -21,6 +22,7 @@ CREATE TABLE entrants (
     licence TEXT,
     price REAL,
     aliases TEXT NOT NULL CHECK (json_valid(aliases)),
+    private INTEGER NOT NULL,
     UNIQUE (name, id)
 ) STRICT;
 
@@ -70,6 +72,8 @@ CREATE TABLE battles (
     FOREIGN KEY (model_a, entrant_a) REFERENCES entrants (name, id),
     FOREIGN KEY (model_b, entrant_b) REFERENCES entrants (name, id)
 ) STRICT;
+CREATE INDEX battles_by_a ON battles (model_a, state);
+CREATE INDEX battles_by_b ON battles (model_b, state);
 CREATE UNIQUE INDEX one_open_battle_a_voter ON battles (voter) WHERE state IN ('answering', 'ready');
 
 -- The battle that a refresh brings back.
@@ -102,6 +106,7 @@ CREATE TABLE answers (
     PRIMARY KEY (battle, turn, side),
     FOREIGN KEY (battle, turn) REFERENCES turns
 ) STRICT;
+CREATE INDEX failed_answers ON answers (battle, side) WHERE failure IS NOT NULL;
 
 CREATE TABLE votes (
     battle INTEGER PRIMARY KEY REFERENCES battles,
@@ -232,6 +237,17 @@ SELECT
         WHERE ledger.model = name AND event != 'published' ORDER BY id DESC LIMIT 1
     ) AS retired,
     NULL AS variants_tested,
-    price
-FROM entrants
+    price,
+    codename,
+    (SELECT count(*) FROM battles WHERE model_a = name OR model_b = name) AS battles,
+    (
+        SELECT count(*) FROM answers JOIN battles ON battles.id = answers.battle
+        WHERE failure IS NOT NULL AND iif(side = 'a', model_a, model_b) = name
+    ) AS failures,
+    (
+        SELECT count(*) FROM battles
+        WHERE (model_a = name AND state IN ('stopped', 'abandoned'))
+            OR (model_b = name AND state IN ('stopped', 'abandoned'))
+    ) AS unvoted
+FROM entrants JOIN models USING (name)
 WHERE id IN (SELECT max(id) FROM entrants GROUP BY name);

@@ -1,0 +1,1 @@
+"""Audits of a board: one module each, listed in `runner.AUDITS`."""

@@ -1,0 +1,60 @@
+"""Finds prompts that share a run of words with a test set."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from ranking.errors import InputError
+from ranking.logs.files import read_table
+from ranking.logs.values import is_missing
+from ranking.methods.comparisons import Bools
+
+RUN = 13  # words, as in the GPT-3 paper's test of contamination (Brown et al. 2020)
+_TABLES = {".csv", ".tsv", ".json", ".jsonl", ".parquet"}
+_WORD = re.compile(r"\w+")
+
+
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def read_runs(path: Path) -> set[tuple[str, ...]]:
+    """Every run of words in a text file, one item a line, or in any cell of a table."""
+    if _TABLES & {suffix.lower() for suffix in path.suffixes}:
+        frame = read_table(path, _named, _Everything(), "vote_log").frame
+        texts = [*(name.replace("_", " ") for name in frame.columns), *_strings(frame.to_numpy().ravel())]
+    else:
+        try:
+            texts = path.read_text(encoding="utf-8-sig").splitlines()
+        except (OSError, UnicodeError) as error:
+            raise InputError(
+                f"{path} cannot be read as UTF-8 text: {getattr(error, 'strerror', None) or error}."
+            ) from error
+    runs = {run for text in texts for run in _runs(text)}
+    if not runs:
+        raise InputError(f"{path} holds no item of {RUN} words or more, so no overlap could be found.")
+    return runs
+
+
+def overlapping(prompts: Iterable[str], runs: set[tuple[str, ...]]) -> Bools:
+    return np.array([len(prompt) >= 2 * RUN - 1 and not runs.isdisjoint(_runs(prompt)) for prompt in prompts], bool)
+
+
+def _runs(text: str) -> Iterator[tuple[str, ...]]:
+    words = _WORD.findall(text.casefold())
+    return zip(*(words[start:] for start in range(RUN)), strict=False)
+
+
+def _named(keys: Collection[str]) -> list[str]:
+    return [key for key in keys if key]
+
+
+def _strings(cells: Iterable[object]) -> Iterator[str]:
+    for cell in cells:
+        if isinstance(cell, Mapping | list | np.ndarray):
+            yield from _strings(cell.values() if isinstance(cell, Mapping) else cell)
+        elif not is_missing(cell):
+            yield str(cell)

@@ -1,0 +1,1 @@
+"""Simulated arenas with a known truth."""
