@@ -1,5 +1,7 @@
 """A battle and its rules, free of browser, database and clock."""
 
+import hashlib
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -74,6 +76,12 @@ class Battle:
     def ticket(self) -> str:
         """Says which battle, and how much of it, a page was showing. It is random, and no use to another voter."""
         return f"{self.id}:{len(self.turns)}"
+
+    @property
+    def prompt_digest(self) -> str:
+        """Equal for battles that open with the same words."""
+        opening = self.turns[0].prompt
+        return hashlib.sha256(" ".join(re.findall(r"\w+", opening.casefold()) or [opening]).encode()).hexdigest()[:16]
 
     def said(self, side: int) -> str:
         """All of one side's answers."""

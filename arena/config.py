@@ -2,20 +2,25 @@
 
 import tomllib
 from collections import Counter
+from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.resources import files
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
+from limits import parse_many
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from arena.errors import SetupError
 from serving.chat import Sampling
 from serving.engines import ENGINES
+from serving.pool import Patience
 
 LOCAL_CONFIG = Path("arena.toml")
+_VLLM_KEYS = {"gpus", "gpu_memory", "tensor_parallel", "data_parallel", "ray"}
 
 
 def _label(text: str) -> str:
@@ -46,6 +51,21 @@ def _variable(name: str) -> str:
     return name
 
 
+def _rate(text: str) -> str:
+    try:
+        parse_many(text)
+    except ValueError:
+        raise ValueError('must look like "20/minute; 300/hour"') from None
+    return text
+
+
+def _network(text: str) -> str:
+    try:
+        return str(ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("must be addresses or networks, such as 127.0.0.1 or 10.0.0.0/8") from None
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -54,6 +74,8 @@ Label = Annotated[str, AfterValidator(_label)]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 TopP = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
+Seconds = Annotated[float, Field(gt=0)]
+Rate = Annotated[str, AfterValidator(_rate)]
 
 
 class _Table(BaseModel):
@@ -70,14 +92,43 @@ class Limits(_Table):
     prompt_chars: Annotated[int, Field(ge=1, le=1_000_000)] = 32_000
     turns: Count = 20
     private_variants: Annotated[int, Field(ge=0)] = 3
-    silence_seconds: Annotated[float, Field(gt=0)] = 120
+    battles: Count = 400
+    voter_rate: Rate = "20/minute; 300/hour"
+    address_rate: Rate = "600/minute; 10000/hour"
+    repeats: Count = 5
+    reading_speed: Annotated[float, Field(ge=0)] = 400
+
+
+class PoolSettings(_Table):
+    max_requests: Count = Patience.max_requests
+    first_token_seconds: Seconds = Patience.first_token_seconds
+    stall_seconds: Seconds = Patience.stall_seconds
+    probe_seconds: Seconds = Patience.probe_seconds
+
+
+class Access(_Table):
+    trusted_proxies: Annotated[list[Annotated[str, AfterValidator(_network)]], BeforeValidator(_listed)] = []
+    sign_in_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9-]+$")] | None = None
+
+    @model_validator(mode="after")
+    def _sign_in_has_a_proxy(self) -> Self:
+        if self.sign_in_header and not self.trusted_proxies:
+            raise ValueError("sign_in_header needs trusted_proxies, or anyone could send that header")
+        return self
 
 
 class ModelEntry(_Table):
     name: Label
     url: Annotated[list[Annotated[str, AfterValidator(_base_url)]], BeforeValidator(_listed)] = []
     engine: Annotated[str, AfterValidator(_engine)] | None = None
+    role: Literal["entrant", "guard"] = "entrant"
     engine_args: list[str] = []
+    replicas: Annotated[int, Field(ge=1, le=64)] = 1
+    gpus: list[Annotated[int, Field(ge=0)]] = []
+    gpu_memory: TopP | None = None
+    tensor_parallel: Count = 1
+    data_parallel: Count = 1
+    ray: bool = False
     model: Label | None = None
     api_key_env: Annotated[str, AfterValidator(_variable)] | None = None
     provider: Label | None = None
@@ -95,8 +146,12 @@ class ModelEntry(_Table):
     def _has_one_source(self) -> Self:
         if bool(self.url) == bool(self.engine):
             raise ValueError("give either a url or an engine" + (", not both" if self.url else ""))
-        if self.url and self.engine_args:
-            raise ValueError("engine_args go with an engine, not with a url")
+        if self.url and (keys := self.model_fields_set & {"engine_args", "replicas"}):
+            raise ValueError(f"{min(keys)} goes with an engine, not with a url")
+        if self.engine != "vllm" and (keys := self.model_fields_set & _VLLM_KEYS):
+            raise ValueError(f'{min(keys)} goes with engine = "vllm"')
+        if self.gpus and (self.ray or len(self.gpus) != self.replicas * self.tensor_parallel * self.data_parallel):
+            raise ValueError("gpus must list replicas × tensor_parallel × data_parallel GPUs, and Ray picks its own")
         if self.engine and self.api_key_env:
             raise ValueError("api_key_env goes with a url, not with an engine")
         if self.private and not self.provider:
@@ -111,20 +166,36 @@ class ModelEntry(_Table):
 class Config(_Table):
     title: Label = "Pairwise Arena"
     sampling: SamplingDefaults = SamplingDefaults()
+    pairing: Literal["informative", "uniform"] = "informative"
     limits: Limits = Limits()
+    pool: PoolSettings = PoolSettings()
+    access: Access = Access()
     models: list[ModelEntry] = []
 
     @model_validator(mode="after")
     def _can_stage_a_battle(self) -> Self:
-        if len(self.models) < 2:
-            raise ValueError(f"a battle needs at least two models, and there are {len(self.models)} [[models]] tables")
+        roles = Counter(entry.role for entry in self.models)
+        if roles["entrant"] < 2:
+            raise ValueError(f"a battle needs at least two models, and the [[models]] tables enter {roles['entrant']}")
+        if roles["guard"] > 1:
+            raise ValueError('only one model can have role = "guard"')
         ((name, count),) = Counter(entry.name.casefold() for entry in self.models).most_common(1)
         if count > 1:
             raise ValueError(f'the name "{name}" is given to {count} models; each needs its own')
         return self
 
+    def with_entrants(self, names: Collection[str], helpers: Collection[str] = ("guard",)) -> Self:
+        """Only these entrants, and the models whose role is among `helpers`."""
+        return self.model_copy(update={"models": [m for m in self.models if m.name in names or m.role in helpers]})
 
-_TABLES: dict[str, type[_Table]] = {"models": ModelEntry, "sampling": SamplingDefaults, "limits": Limits}
+
+_TABLES: dict[str, type[_Table]] = {
+    "models": ModelEntry,
+    "sampling": SamplingDefaults,
+    "limits": Limits,
+    "pool": PoolSettings,
+    "access": Access,
+}
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -151,7 +222,7 @@ def _describe(fault: ErrorDetails, document: dict[str, Any]) -> str:
             entry = document["models"][index]
             named = f' ("{entry["name"]}")' if isinstance(entry, dict) and "name" in entry else ""
             place, table = f", [[models]] number {index + 1}{named}", _TABLES["models"]
-        case (str(name), *keys) if keys:
+        case (str(name), *keys) if name in _TABLES and (keys or fault["type"] == "value_error"):
             place, table = f", [{name}]", _TABLES[name]
         case location:
             place, table, keys = "", Config, list(location)

@@ -4,8 +4,10 @@ import re
 from enum import StrEnum
 
 from arena.battle import Battle, Verdict
+from arena.config import Limits
 from arena.roster import Entrant
 
+_ENOUGH_SECONDS = 5  # to see that one of two long answers is nonsense
 _BREAK = r"[\s*_-]{0,5}"
 _INTRODUCTION = r"I am|I['’]m|my name is|I am called|call me"
 
@@ -13,13 +15,21 @@ _INTRODUCTION = r"I am|I['’]m|my name is|I am called|call me"
 class Exclusion(StrEnum):
     NAMED_ITSELF = "named_itself"
     IDENTICAL_ANSWERS = "identical_answers"
+    TOO_QUICK = "too_quick"
+    REPEATED_PROMPT = "repeated_prompt"
 
 
-def exclusion(battle: Battle, verdict: Verdict) -> Exclusion | None:
+def exclusion(battle: Battle, verdict: Verdict, seconds: float, earlier: int, limits: Limits) -> Exclusion | None:
+    """`seconds` is how long the last answers were on show; `earlier`, the voter's votes on this same prompt."""
     if any(_names(entrant, battle.said(side)) for side, entrant in enumerate(battle.entrants)):
         return Exclusion.NAMED_ITSELF
     if verdict in {Verdict.A, Verdict.B} and battle.said(0).strip() == battle.said(1).strip():
         return Exclusion.IDENTICAL_ANSWERS
+    shown = sum(len(answer.text) for answer in battle.turns[-1].answers)
+    if limits.reading_speed and seconds < min(shown / limits.reading_speed, _ENOUGH_SECONDS):
+        return Exclusion.TOO_QUICK
+    if earlier >= limits.repeats:
+        return Exclusion.REPEATED_PROMPT
     return None
 
 

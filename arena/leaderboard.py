@@ -1,29 +1,62 @@
-"""The current standings, refitted only when the votes have changed."""
+"""The standings that the page shows. They are refitted in another process, so that no battle waits for them."""
 
 import asyncio
+import logging
+import os
+import sys
+import time
+from datetime import UTC, datetime
 
-import ranking
-from arena.store import Store
-from ranking.selection import NoVotesError
+from arena.store import Store, StoreError
+from arena.store.store import Snapshot
+
+_QUICK_SECONDS = 10  # after a slower refit, the next one waits five times the excess
+
+_log = logging.getLogger(__name__)
 
 
 class Leaderboard:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._lock = asyncio.Lock()
-        self._revision: tuple[int, ...] | None = None
-        self._standings: ranking.Standings | None = None
+        self._refit: asyncio.Task[None] | None = None
+        self._rested = 0.0
 
-    async def standings(self) -> ranking.Standings | None:
-        """None until a vote counts."""
-        async with self._lock:
-            revision = await asyncio.to_thread(self._store.revision)
-            if revision != self._revision:
-                self._standings, self._revision = await asyncio.to_thread(self._fit), revision
-            return self._standings
+    async def latest(self) -> tuple[Snapshot | None, bool]:
+        """The last fit, at once, and whether it has every vote."""
+        snapshot, revision = await asyncio.to_thread(self._store.snapshot)
+        return snapshot, revision == (snapshot.revision if snapshot else 0)
 
-    def _fit(self) -> ranking.Standings | None:
+    async def refresh(self) -> None:
+        """Refits, unless that is needless or too soon. Callers at the same time share one refit."""
+        if not (await self.latest())[1] and time.monotonic() >= self._rested and not self._refit:
+            self._refit = asyncio.create_task(self._run())
+        if self._refit:
+            await asyncio.wait([self._refit])
+
+    async def close(self) -> None:
+        if refit := self._refit:
+            refit.cancel()
+            await asyncio.wait([refit])
+
+    async def _run(self) -> None:
+        start, process = time.monotonic(), None
         try:
-            return ranking.rank(self._store.path, public=True)
-        except NoVotesError:
-            return None
+            (_, revision), now = await asyncio.to_thread(self._store.snapshot), datetime.now(UTC)
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-m", "arena.refit", str(self._store.path)),
+                stdout=asyncio.subprocess.PIPE,
+                env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            )
+            html, _ = await process.communicate()
+            if process.returncode:
+                raise OSError(f"the refit ended with status {process.returncode}")
+            await asyncio.to_thread(self._store.save_snapshot, Snapshot(revision, now, html.decode()))
+            self._rested = time.monotonic() + 5 * (time.monotonic() - start - _QUICK_SECONDS)
+        except (OSError, StoreError) as error:
+            _log.error("The standings were not refitted: %s", error)
+            self._rested = time.monotonic() + 30
+        finally:
+            self._refit = None
+            if process and process.returncode is None:
+                process.kill()
+                await process.wait()

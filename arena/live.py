@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from serving.chat import Delta, ModelError
 from serving.pool import Pool
 
 FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
+_HEARTBEAT_SECONDS = 1  # Gradio notices a closed tab only when it is given a frame
 UNWATCHED_SECONDS = 8.0  # long enough for a refresh
 
 _log = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ class _Stream:
         self._reasoning = ""
         self.outcome = Answer()
 
-    async def read(self, pool: Pool, battle: Battle, side: int) -> None:
+    async def read(self, pool: Pool, battle: Battle, side: int, interval: Callable[[], float]) -> None:
         entrant = battle.entrants[side]
         start = time.monotonic()
         try:
@@ -36,6 +38,7 @@ class _Stream:
                         self._reasoning += event.reasoning
                         if self.outcome.first_token_seconds is None:
                             self.outcome = replace(self.outcome, first_token_seconds=time.monotonic() - start)
+                        await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
                     else:
                         self.outcome = replace(
                             self.outcome,
@@ -53,16 +56,23 @@ class _Stream:
         return replace(self.outcome, text=storable(self.text), reasoning=storable(self._reasoning))
 
 
+def frame_seconds(live_turns: int) -> float:
+    """Frames come less often in a crowd, so that more battles fit before any slows down."""
+    return FRAME_SECONDS * min(max(1, live_turns / 20), 5)
+
+
 class LiveTurn:
     """A turn in progress. It belongs to the server, so it outlives a refresh; pages only watch it."""
 
-    def __init__(self, battle: Battle, pool: Pool) -> None:
+    def __init__(self, battle: Battle, pool: Pool, interval: Callable[[], float]) -> None:
         self._battle = battle
         self._pool = pool
+        self._interval = interval
         self._streams = (_Stream(), _Stream())
         self._shown = 0
         self._watched = time.monotonic()
         self._ending: State | None = None
+        self.tick: asyncio.Future[None] = asyncio.Future()  # done when there is a new frame
 
     def frame(self) -> Battle:
         """The battle as far as it may be shown. Asking for it is what keeps the turn alive."""
@@ -76,16 +86,21 @@ class LiveTurn:
     async def play(self) -> Battle:
         """Runs the turn to its end, whatever that is, and returns the battle with all that the models sent."""
         async with asyncio.TaskGroup() as group:
-            readers = [group.create_task(s.read(self._pool, self._battle, i)) for i, s in enumerate(self._streams)]
-            state = await self._pace()
+            readers = [
+                group.create_task(s.read(self._pool, self._battle, i, self._interval))
+                for i, s in enumerate(self._streams)
+            ]
+            state = await self._pace(readers)
             for reader in readers:
                 reader.cancel()
         return self._with(state, *(stream.answer() for stream in self._streams))
 
-    async def _pace(self) -> State:
+    async def _pace(self, readers: list[asyncio.Task[None]]) -> State:
         pacer = Pacer()
         while True:
-            await asyncio.sleep(FRAME_SECONDS)
+            interval = self._interval() if self._shown else FRAME_SECONDS
+            reading = [reader for reader in readers if not reader.done()]
+            await (asyncio.wait(reading, timeout=interval) if reading else asyncio.sleep(FRAME_SECONDS))
             now = time.monotonic()
             if any(stream.outcome.failure for stream in self._streams):
                 return State.FAILED
@@ -93,11 +108,14 @@ class LiveTurn:
                 return self._ending
             lengths = [len(stream.text) for stream in self._streams]
             finished = [stream.outcome.finish_reason is not None for stream in self._streams]
-            self._shown = pacer.advance(lengths, finished, now)
+            before, self._shown = self._shown, pacer.advance(lengths, finished, now)
             if all(finished) and self._shown >= max(lengths):
                 return State.READY
             if not all(finished) and now - self._watched > UNWATCHED_SECONDS:
                 return State.ABANDONED
+            if self._shown != before or now - self._watched > _HEARTBEAT_SECONDS:
+                self.tick.set_result(None)
+                self.tick = asyncio.Future()
 
     def _with(self, state: State, a: Answer, b: Answer) -> Battle:
         *earlier, last = self._battle.turns

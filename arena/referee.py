@@ -3,19 +3,20 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from random import Random, SystemRandom
 
-from arena import consent
+from arena import consent, live
+from arena.admission import Admission
 from arena.battle import Battle, State, Turn, Verdict, check_follow_up, check_ready, checked_prompt
 from arena.config import Limits
 from arena.errors import RefusedError
 from arena.exclusions import exclusion
-from arena.live import FRAME_SECONDS, LiveTurn
-from arena.matchmaking import draw_uniform
-from arena.roster import Entrant
+from arena.live import LiveTurn
+from arena.matchmaker import Matchmaker
+from arena.metrics import Metrics
 from arena.store import ConflictError, Store, StoreError
 from serving.pool import Pool
 
@@ -31,43 +32,63 @@ class _Playing:
 
 
 class Referee:
-    """Every method takes the voter from the signed cookie, and trusts nothing else that it is given."""
+    """Every method takes the voter from the signed cookie, and trusts nothing else that it is given.
+
+    Writes wait for the disk, so they go to a thread. Reads by key never wait in WAL mode, and cost less than the trip.
+    """
 
     def __init__(
         self,
         store: Store,
         pool: Pool,
-        entrants: Sequence[Entrant],
+        matchmaker: Matchmaker,
+        admission: Admission,
         limits: Limits,
-        random: Random | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._store = store
         self._pool = pool
-        self._entrants = {entrant.name: entrant for entrant in entrants}
+        self._matchmaker = matchmaker
+        self._admission = admission
         self._limits = limits
-        self._random = random or SystemRandom()
         self._clock = clock
         self._playing: dict[str, _Playing] = {}  # by voter
         self._starting: set[str] = set()
+        self._closing = False
+        self.metrics = Metrics()
+        self.metrics.live.set_function(lambda: len(self._playing))
+        self.metrics.healthy.set_function(lambda: len(pool.healthy()))
 
-    async def has_consented(self, voter: str) -> bool:
-        return await asyncio.to_thread(self._store.has_consented, voter, consent.VERSION)
+    def health(self) -> str:
+        """Either "ok", or in a word why no battle could start."""
+        try:
+            models = self._matchmaker.active() & self._pool.healthy()
+        except StoreError:
+            return "database"
+        return "closing" if self._closing else "ok" if len(models) >= 2 else "models"
 
-    async def consent(self, voter: str) -> None:
+    def has_consented(self, voter: str) -> bool:
+        return self._store.has_consented(voter, consent.VERSION)
+
+    async def consent(self, voter: str, address: str = "") -> None:
+        self._admission.count(address=address)
         await asyncio.to_thread(self._store.add_consent, voter, consent.VERSION, consent.NOTICE, self._clock())
 
-    async def ask(self, voter: str, ticket: str, prompt: object) -> None:
+    async def ask(self, voter: str, ticket: str, prompt: object, address: str = "") -> None:
         """Starts a turn: a follow-up if the page holds a ticket, else the first of a new battle."""
         text = checked_prompt(prompt, self._limits)
         if voter in self._playing or voter in self._starting:
             raise RefusedError("Wait until both answers are complete.")
+        if self._closing or len(self._playing) + len(self._starting) >= self._limits.battles:
+            raise RefusedError("The arena is busy just now. Your prompt is still here: please try again in a moment.")
+        self._admission.count(voter=voter, address=address)
         self._starting.add(voter)
         try:
-            if not await self.has_consented(voter):
+            if not self.has_consented(voter):
                 raise RefusedError("Please read and accept the notice first.")
+            await self._admission.moderate(text)
             battle = await (self._follow_up(voter, ticket, text) if ticket else self._open(voter, text))
-            turn = LiveTurn(battle, self._pool)
+            turn = LiveTurn(battle, self._pool, lambda: live.frame_seconds(len(self._playing)))
             self._playing[voter] = _Playing(turn, asyncio.create_task(self._play(voter, turn)))
         finally:
             self._starting.discard(voter)
@@ -76,12 +97,15 @@ class Referee:
         """The voter's battle: frame by frame while it is being answered, and last of all as stored."""
         while playing := self._playing.get(voter):
             yield playing.turn.frame()
-            await asyncio.wait([playing.task], timeout=FRAME_SECONDS)
-        battle = await asyncio.to_thread(self._store.current_battle, voter)
+            await asyncio.wait([playing.task, playing.turn.tick], return_when=asyncio.FIRST_COMPLETED)
+        battle = self._store.current_battle(voter)
         if battle and battle.state is State.ANSWERING and voter not in self._playing and voter not in self._starting:
             # The process that was playing it has died.
-            await asyncio.to_thread(self._store.abandon_turn, battle, self._clock())
-            battle = await asyncio.to_thread(self._store.current_battle, voter)
+            with suppress(StoreError):
+                await asyncio.to_thread(self._store.abandon_turn, battle, self._clock())
+            battle = self._store.current_battle(voter)
+            if battle and battle.state is State.ANSWERING:
+                battle = replace(battle, state=State.ABANDONED)
         yield battle
 
     async def stop(self, voter: str) -> None:
@@ -89,17 +113,24 @@ class Referee:
 
     async def vote(self, voter: str, ticket: str, verdict: Verdict) -> None:
         """Returns once the vote is on disk. Voting again changes nothing."""
-        battle = await self._own_battle(voter, ticket)
+        battle = self._own_battle(voter, ticket)
         if battle.state is State.VOTED:
             return
         check_ready(battle, ticket)
         now = self._clock()
         seconds = battle.turns[-1].seconds_on_show(now)
+        excluded = exclusion(battle, verdict, seconds, self._store.votes_on_prompt(battle), self._limits)
         try:
-            await asyncio.to_thread(self._store.add_vote, battle, verdict, exclusion(battle, verdict), seconds, now)
+            await asyncio.to_thread(self._store.add_vote, battle, verdict, excluded, seconds, now)
+            self.metrics.votes.inc()
+            _log.info("Battle %s was voted on%s.", battle.id, f", excluded as {excluded}" if excluded else "")
         except ConflictError:
-            if (await self._own_battle(voter, ticket)).state is not State.VOTED:
+            if (self._own_battle(voter, ticket)).state is not State.VOTED:
                 raise
+
+    async def report(self, voter: str) -> None:
+        if not await asyncio.to_thread(self._store.moderation.report, voter, self._clock()):
+            raise RefusedError("There is no battle here to report.")
 
     async def leave(self, voter: str) -> None:
         """Clears the voter's page for a new battle. One that is still open is abandoned."""
@@ -110,36 +141,34 @@ class Referee:
         now = self._clock()
         await asyncio.to_thread(self._store.abandon_idle, now - ABANDON_AFTER, now)
 
-    async def close(self) -> None:
-        """Ends the turns in progress, and stores what they had."""
+    async def close(self, patience: float = 0) -> None:
+        """Takes no more prompts, lets the turns in progress finish for a while, and stores the rest as they are."""
+        self._closing = True
+        if self._playing:
+            await asyncio.wait([playing.task for playing in self._playing.values()], timeout=patience)
         await asyncio.gather(*(self._end_turn(voter, State.ABANDONED) for voter in list(self._playing)))
 
     async def _open(self, voter: str, prompt: str) -> Battle:
-        eligible = await self._eligible()
-        if len(eligible) < 2:
-            raise RefusedError("Too few models are available just now. Please try again in a little while.")
-        draw = draw_uniform(eligible, self._random)
-        a, b = (self._entrants[name] for name in draw.models)
+        draw = await self._matchmaker.draw()
+        a, b = (self._matchmaker.entrants[name] for name in draw.models)
         battle = Battle(secrets.token_hex(16), voter, (a, b), State.ANSWERING, (Turn(prompt),))
         await asyncio.to_thread(self._store.add_battle, battle, draw, consent.VERSION, self._clock())
         return battle
 
     async def _follow_up(self, voter: str, ticket: str, prompt: str) -> Battle:
-        battle = await self._own_battle(voter, ticket)
+        battle = self._own_battle(voter, ticket)
         check_follow_up(battle, ticket, self._limits)
-        eligible = await self._eligible()
-        if any(own.name not in eligible or self._entrants[own.name] != own for own in battle.entrants):
+        eligible = self._matchmaker.active()
+        if any(own.name not in eligible or self._matchmaker.entrants[own.name] != own for own in battle.entrants):
             raise RefusedError("The line-up has changed, so this battle cannot go on. You can still vote on it.")
+        if not {own.name for own in battle.entrants} <= self._pool.healthy():
+            raise RefusedError("This battle cannot go on just now. You can try again in a moment, or vote on it.")
         battle = replace(battle, state=State.ANSWERING, turns=(*battle.turns, Turn(prompt)))
         await asyncio.to_thread(self._store.add_turn, battle, self._clock())
         return battle
 
-    async def _eligible(self) -> set[str]:
-        """Asked afresh each time, since `arena models retire` runs in another process."""
-        return self._entrants.keys() & await asyncio.to_thread(self._store.ledger.active)
-
-    async def _own_battle(self, voter: str, ticket: str) -> Battle:
-        battle = await asyncio.to_thread(self._store.battle, voter, ticket.partition(":")[0])
+    def _own_battle(self, voter: str, ticket: str) -> Battle:
+        battle = self._store.battle(voter, ticket.partition(":")[0])
         if battle is None:
             raise RefusedError("There is no open battle here. Send a prompt to start one.")
         return battle
@@ -148,7 +177,10 @@ class Referee:
         try:
             battle = await turn.play()
             await asyncio.to_thread(self._store.finish_turn, battle, self._clock())
+            self.metrics.count_turn(battle)
+            _log.info("Battle %s, turn %d: %s.", battle.id, len(battle.turns), battle.state)
         except StoreError as error:
+            self.metrics.store_errors.inc()
             _log.error("A turn was not saved: %s", error)
         finally:
             del self._playing[voter]

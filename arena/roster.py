@@ -26,7 +26,7 @@ class Entrant:
     private: bool = False  # as entered; the ledger says whether it has since been published
 
 
-def entrants(config: Config) -> list[Entrant]:
+def entrants(config: Config, role: str = "entrant") -> list[Entrant]:
     return [
         Entrant(
             name=entry.name,
@@ -41,16 +41,28 @@ def entrants(config: Config) -> list[Entrant]:
             private=entry.private,
         )
         for entry in config.models
+        if entry.role == role
     ]
 
 
-def launches(config: Config) -> dict[str, Launch]:
-    """The engine behind each entrant that the arena serves itself."""
-    return {
-        entry.name: Launch(entry.engine, entry.model or entry.name, tuple(entry.engine_args))
-        for entry in config.models
-        if entry.engine
-    }
+def launches(config: Config) -> dict[str, list[Launch]]:
+    """The engines behind each model that the arena serves itself."""
+    return {entry.name: [_launch(entry, n) for n in range(entry.replicas)] for entry in config.models if entry.engine}
+
+
+def _launch(entry: ModelEntry, replica: int) -> Launch:
+    width = entry.tensor_parallel * entry.data_parallel
+    return Launch(
+        engine=str(entry.engine),
+        model=entry.model or entry.name,
+        arguments=tuple(entry.engine_args),
+        replica=replica,
+        gpus=tuple(entry.gpus[replica * width : (replica + 1) * width]),
+        gpu_memory=entry.gpu_memory,
+        tensor_parallel=entry.tensor_parallel,
+        data_parallel=entry.data_parallel,
+        ray=entry.ray,
+    )
 
 
 def remote_replicas(config: Config, variables: Mapping[str, str] = os.environ) -> dict[str, list[Endpoint]]:

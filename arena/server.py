@@ -2,86 +2,110 @@
 
 import asyncio
 import errno
-import logging
 import socket
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from random import SystemRandom
 
 import uvicorn
+from prometheus_client import make_asgi_app
 from starlette.types import ASGIApp
 
 from arena import roster
+from arena.admission import Admission
 from arena.config import Config
 from arena.errors import SetupError
 from arena.leaderboard import Leaderboard
+from arena.matchmaker import Matchmaker
 from arena.referee import Referee
 from arena.store import Store, StoreError
 from serving.client import ChatClient
 from serving.launcher import Progress, running
-from serving.pool import Pool
+from serving.pool import Patience, Pool
 
-_UPKEEP_SECONDS = 600
+_UPKEEP_SECONDS = 60
+_DRAIN_SECONDS = 20
 
-_log = logging.getLogger(__name__)
+Report = Callable[[Progress], None]
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
     """Claims the port first, so that nobody waits for the models only to find it taken."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
+        return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise SetupError(
-                f"Port {port} is already in use. Stop what is using it, or pass another --port."
+                f"Port {port} is already in use. Stop what is using it, or pass another {flag}."
             ) from error
-        raise SetupError(f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port.") from error
+        raise SetupError(f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and {flag}.") from error
+
+
+@asynccontextmanager
+async def model_pool(config: Config, logs: Path, report: Report) -> AsyncIterator[Pool]:
+    """Every model in the config, with its engines running."""
+    launches, replicas = roster.launches(config), roster.remote_replicas(config)
+    distinct = list(dict.fromkeys(launch for own in launches.values() for launch in own))
+    async with ChatClient() as client, running(distinct, client, logs, report) as endpoints:
+        local = {name: [endpoints[launch] for launch in own] for name, own in launches.items()}
+        yield Pool(client, replicas | local, Patience(**config.pool.model_dump()))
 
 
 @asynccontextmanager
 async def serving(
-    config: Config, database: Path, listener: socket.socket, report: Callable[[Progress], None] = lambda _: None
+    config: Config, database: Path, listener: socket.socket, metrics_listener: socket.socket | None, report: Report
 ) -> AsyncIterator[None]:
     """Volunteers can battle for the length of the block."""
     entrants, cap = roster.entrants(config), config.limits.private_variants
     async with AsyncExitStack() as stack:
         store = stack.enter_context(closing(Store(database)))
-        competing = store.ledger.preview(entrants, cap)
-        config = config.model_copy(update={"models": [entry for entry in config.models if entry.name in competing]})
-        launches, replicas = roster.launches(config), roster.remote_replicas(config)
-        remote = list(replicas)
-        client = await stack.enter_async_context(ChatClient(config.limits.silence_seconds))
-        engines = running(list(dict.fromkeys(launches.values())), client, database.parent / "logs", report)
-        endpoints = await stack.enter_async_context(engines)
-        pool = Pool(client, replicas | {name: [endpoints[launch]] for name, launch in launches.items()})
-        for name, faults in zip(remote, await asyncio.gather(*map(pool.faults, remote)), strict=True):
-            for fault in faults:
-                _log.warning("%s: %s", name, fault)
+        config = config.with_entrants(store.ledger.preview(entrants, cap))
+        pool = await stack.enter_async_context(model_pool(config, database.parent / "logs", report))
+        await pool.examine()
         store.ledger.enrol(entrants, cap, datetime.now(UTC))
-        referee = Referee(store, pool, entrants, config.limits)
+        matchmaker = Matchmaker(store, pool, entrants, config.pairing, SystemRandom())
+        admission = Admission(config.limits, pool, next(iter(roster.entrants(config, "guard")), None))
+        referee, leaderboard = Referee(store, pool, matchmaker, admission, config.limits), Leaderboard(store)
 
         from arena.web.app import create_app  # Gradio takes seconds to import: not before the config is known good
 
-        app = create_app(config.title, referee, Leaderboard(store), store.secret("cookie"))
-        await stack.enter_async_context(_web_server(app, listener))
-        stack.push_async_callback(referee.close)
-        stack.callback(asyncio.create_task(_upkeep(referee)).cancel)
+        await stack.enter_async_context(_web_server(create_app(config, store, referee, leaderboard), listener))
+        if metrics_listener:
+            await stack.enter_async_context(
+                _web_server(make_asgi_app(referee.metrics.registry), metrics_listener, "off")
+            )
+        stack.push_async_callback(referee.close, _DRAIN_SECONDS)
+        stack.push_async_callback(leaderboard.close)
+        for chore in (pool.monitor(), _upkeep(referee, leaderboard)):
+            stack.callback(asyncio.create_task(chore).cancel)
         yield
 
 
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Leaves signals to the command, which has engines to stop as well."""
+        """Leaves signals to the command, which has battles to finish and engines to stop."""
         yield
 
 
 @asynccontextmanager
-async def _web_server(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
-    server = _Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=3))
+async def _web_server(
+    app: ASGIApp, listener: socket.socket, lifespan: uvicorn.config.LifespanType = "on"
+) -> AsyncIterator[None]:
+    server = _Server(
+        uvicorn.Config(
+            app,
+            lifespan=lifespan,
+            log_level="warning",
+            access_log=False,  # it would record addresses
+            proxy_headers=False,  # `Visitors` decides whose to trust
+            ws="none",
+            timeout_graceful_shutdown=3,
+        )
+    )
     task = asyncio.create_task(server.serve([listener]))
     try:
         while not server.started and not task.done():
@@ -92,8 +116,9 @@ async def _web_server(app: ASGIApp, listener: socket.socket) -> AsyncIterator[No
         await task
 
 
-async def _upkeep(referee: Referee) -> None:
+async def _upkeep(referee: Referee, leaderboard: Leaderboard) -> None:
     while True:
         with suppress(StoreError):  # the next pass will catch up
             await referee.abandon_idle()
+            await leaderboard.refresh()
         await asyncio.sleep(_UPKEEP_SECONDS)

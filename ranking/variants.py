@@ -79,7 +79,8 @@ def correct(
 
     estimate, variance = float(strengths[model]), float(covariance[model, model])
     error = variance**0.5
-    early_share = votes.count[own & ~fresh].sum() / votes.count[own].sum()
+    information = votes.count[own] / np.cosh((strengths[votes.a[own]] - strengths[votes.b[own]]) / 2) ** 2
+    early_share = information[~fresh[own]].sum() / information.sum()
     if_identical = expected_maximum(choice.variants) * error * early_share**0.5
     clear_winner = False
     if len(rivals) and error > 0:

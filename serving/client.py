@@ -1,9 +1,11 @@
 """A streaming client for OpenAI-compatible chat servers."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
+from itertools import takewhile
 from typing import Any, Self
 
 import aiohttp
@@ -30,12 +32,11 @@ _FAILURE_BY_STATUS = {
 class ChatClient:
     """Shares connections among all requests. Use it as an async context manager."""
 
-    def __init__(self, silence_seconds: float = 120) -> None:
+    def __init__(self) -> None:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(sock_connect=10, sock_read=silence_seconds),
-            read_bufsize=MAX_ANSWER_CHARS,  # also bounds a line, and a server may send a whole answer in one
+            timeout=aiohttp.ClientTimeout(sock_connect=10),
         )
         self._dialects: dict[Endpoint, Dialect] = {}
 
@@ -57,7 +58,12 @@ class ChatClient:
                 return [card["id"] for card in cards]
 
     async def stream(
-        self, endpoint: Endpoint, messages: Sequence[Message], sampling: Sampling
+        self,
+        endpoint: Endpoint,
+        messages: Sequence[Message],
+        sampling: Sampling,
+        first_token_seconds: float | None = None,
+        stall_seconds: float | None = None,
     ) -> AsyncGenerator[Delta | Finish, None]:
         """Yields deltas and then one `Finish`, or raises `ModelError`. Closing it early cancels the request."""
         body = {
@@ -68,12 +74,28 @@ class ChatClient:
             **sampling_fields(sampling, await self._dialect(endpoint)),
         }
         with _as_model_error(endpoint):
-            async with self._session.post(
-                f"{endpoint.url}/chat/completions", json=body, headers=_headers(endpoint), allow_redirects=False
-            ) as response:
-                await _raise_for_status(response)
-                async for event in _read_answer(response.content):
+            async with aclosing(self._request(endpoint, body)) as events:
+                patience = first_token_seconds  # keep-alive comments and empty deltas do not reset it
+                while True:
+                    async with asyncio.timeout(patience):
+                        event = await anext(events)
                     yield event
+                    if isinstance(event, Finish):
+                        return
+                    patience = stall_seconds
+
+    async def _request(self, endpoint: Endpoint, body: dict[str, Any]) -> AsyncGenerator[Delta | Finish, None]:
+        url = f"{endpoint.url}/chat/completions"
+        async with self._session.post(url, json=body, headers=_headers(endpoint), allow_redirects=False) as response:
+            await _raise_for_status(response)
+            async for event in _read_answer(response.content):
+                # While the caller rests, tokens gather in the kernel and then cost one read instead of one each.
+                transport = response.connection.transport if response.connection else None
+                if transport:
+                    transport.pause_reading()
+                yield event
+                if transport and not transport.is_closing():
+                    transport.resume_reading()
 
     async def _dialect(self, endpoint: Endpoint) -> Dialect:
         if endpoint not in self._dialects:
@@ -88,31 +110,28 @@ class ChatClient:
         return self._dialects.get(endpoint, Dialect.OPENAI)
 
 
-async def _read_answer(lines: aiohttp.StreamReader) -> AsyncIterator[Delta | Finish]:
+async def _read_answer(body: aiohttp.StreamReader) -> AsyncIterator[Delta | Finish]:
     splitter = ThinkSplitter()
     reason: str | None = None
     usage: dict[str, Any] = {}
     size = 0
-    async for line in lines:
-        if not line.startswith(b"data:"):
-            continue
-        data = line.removeprefix(b"data:").strip()
-        if data == b"[DONE]":
-            break
-        chunk = json.loads(data or b"{}")
-        if chunk.get("error"):
-            raise ModelError(Failure.SERVER_ERROR, json.dumps(chunk["error"]))
-        usage = chunk.get("usage") or usage
-        for choice in chunk.get("choices") or ():
-            reason = choice.get("finish_reason") or reason
-            fields = choice.get("delta") or {}
-            split = splitter.feed(fields.get("content") or "")
-            reasoning = (fields.get("reasoning") or fields.get("reasoning_content") or "") + split.reasoning
-            size += len(split.text) + len(reasoning)
-            if size > MAX_ANSWER_CHARS:
-                raise ModelError(Failure.BROKEN_STREAM, f"the answer passed {MAX_ANSWER_CHARS:,} characters")
-            if split.text or reasoning:
-                yield Delta(split.text, reasoning)
+    async for chunks in _chunks(body):
+        text = reasoning = ""
+        error = None
+        for chunk in chunks:
+            error, usage = error or chunk.get("error"), chunk.get("usage") or usage
+            for choice in chunk.get("choices") or ():
+                reason = choice.get("finish_reason") or reason
+                fields = choice.get("delta") or {}
+                text += fields.get("content") or ""
+                reasoning += fields.get("reasoning") or fields.get("reasoning_content") or ""
+        if (size := size + len(text) + len(reasoning)) > MAX_ANSWER_CHARS:
+            raise ModelError(Failure.BROKEN_STREAM, f"the answer passed {MAX_ANSWER_CHARS:,} characters")
+        if text or reasoning:
+            split = splitter.feed(text)
+            yield Delta(split.text, reasoning + split.reasoning)
+        if error:
+            raise ModelError(Failure.SERVER_ERROR, json.dumps(error))
     # An engine that dies still sends HTTP 200 and [DONE]: only a finish reason proves that the answer is whole.
     if reason is None:
         raise ModelError(Failure.BROKEN_STREAM, "the stream ended without a finish reason")
@@ -122,6 +141,19 @@ async def _read_answer(lines: aiohttp.StreamReader) -> AsyncIterator[Delta | Fin
         yield rest
     counts = (usage.get("prompt_tokens"), usage.get("completion_tokens"))
     yield Finish(str(reason), *(None if count is None else int(count) for count in counts))
+
+
+async def _chunks(body: aiohttp.StreamReader) -> AsyncIterator[list[Any]]:
+    """The events that have arrived, in batches, so that a busy arena does less work for each."""
+    pending = b""
+    while received := await body.readany() or b"\n" * bool(pending):
+        *lines, pending = (pending + received).split(b"\n")
+        if len(pending) > 8 * MAX_ANSWER_CHARS:
+            raise ModelError(Failure.BROKEN_STREAM, "a line of the stream never ends")
+        events = [data for line in lines if line.startswith(b"data:") and (data := line[5:].strip())]
+        yield json.loads(b"[%b]" % b",".join(takewhile(b"[DONE]".__ne__, events)))
+        if b"[DONE]" in events:
+            return
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

@@ -32,8 +32,20 @@ class Launch:
     engine: str
     model: str
     arguments: tuple[str, ...] = ()
+    replica: int = 0
+    # The rest are for vLLM.
+    gpus: tuple[int, ...] = ()
+    gpu_memory: float | None = None
+    tensor_parallel: int = 1
+    data_parallel: int = 1
+    ray: bool = False
 
-    def command(self, port: int) -> list[str]:
+    @property
+    def width(self) -> int:
+        """How many GPUs it takes."""
+        return self.tensor_parallel * self.data_parallel
+
+    def command(self, port: int, gpu_memory: float | None = None) -> list[str]:
         engine = ENGINES[self.engine]
         # This environment's commands come first, whether or not it was activated.
         program = shutil.which(self.engine, path=sysconfig.get_path("scripts")) or shutil.which(self.engine)
@@ -44,7 +56,15 @@ class Launch:
                 "Or use servers that are already running: `arena init` writes a config for them."
             )
         address = ["--host", "127.0.0.1", "--port", str(port)]
-        return [program, "serve", self.model, *engine.arguments, *self.arguments, *address]
+        settings = {
+            "--gpu-memory-utilization": gpu_memory,
+            "--tensor-parallel-size": self.tensor_parallel > 1 and self.tensor_parallel,
+            "--data-parallel-size": self.data_parallel > 1 and self.data_parallel,
+            "--data-parallel-backend": self.ray and self.data_parallel > 1 and "ray",
+            "--distributed-executor-backend": self.ray and "ray",
+        }
+        flags = [word for flag, value in settings.items() if value for word in (flag, str(value))]
+        return [program, "serve", self.model, *engine.arguments, *flags, *self.arguments, *address]
 
 
 def environment(engines: int) -> dict[str, str]:

@@ -1,28 +1,31 @@
-"""Starts engines on loopback, waits until they answer, and stops them."""
+"""Starts engines on loopback, waits until they answer, restarts any that dies, and stops them."""
 
 import asyncio
+import logging
+import os
 import re
+import signal
 import socket
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from serving import tether
 from serving.chat import Endpoint, ModelError
 from serving.client import ChatClient
+from serving.engine_log import explain_exit, last_line
 from serving.engines import EngineError, Launch, environment
+from serving.placement import Placement, place, visible_gpus
 
 STARTUP_SECONDS = 3600  # long enough to download a large model
 _POLL_SECONDS = 0.5
-_DECORATION = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\u2500-\u257f]|\(\w+ pid=\d+\)")
-_ERROR = re.compile(r"(Error|Exception|\berror|No such option):(?!.*root cause)")  # vLLM's last words only point back
-_NO_DOWNLOAD = re.compile(
-    r"RepositoryNotFound|GatedRepo|LocalEntryNotFound|HFValidationError|HfHubHTTPError|not a valid model identifier"
-    r"|couldn't connect to|Invalid repository ID|Repo id must|Can't load the configuration"
-)
+_FIRST_BACK_OFF, _LONGEST_BACK_OFF = 1, 300
+_STEADY_SECONDS = 600  # an engine that ran this long starts again without delay
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,32 +35,71 @@ class Progress:
     last_line: str
 
 
-@dataclass(frozen=True)
-class _Started:
-    launch: Launch
-    endpoint: Endpoint
-    process: asyncio.subprocess.Process
-    log: Path
+class _Engine:
+    def __init__(self, launch: Launch, placement: Placement, port: int, log: Path, variables: dict[str, str]) -> None:
+        self.launch, self.gpus, self.log = launch, set(placement.gpus), log
+        self.endpoint = Endpoint(f"http://127.0.0.1:{port}/v1", launch.model)
+        self.process: asyncio.subprocess.Process | None = None
+        self._command = launch.command(port, placement.memory)
+        self._variables = variables | ({"CUDA_VISIBLE_DEVICES": ",".join(placement.gpus)} if placement.gpus else {})
+
+    async def start(self, log_mode: str = "wb") -> None:
+        try:
+            self.log.parent.mkdir(parents=True, exist_ok=True)
+            with self.log.open(log_mode) as output:
+                self.process = await asyncio.create_subprocess_exec(
+                    *(sys.executable, "-I", tether.__file__, *self._command),
+                    stdin=asyncio.subprocess.PIPE,
+                    stdout=output,
+                    stderr=output,
+                    env=self._variables,
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise EngineError(
+                f"Cannot start {self._command[0]} with its log in {self.log}: {error.strerror}."
+            ) from error
+
+    async def supervise(self) -> None:
+        delay = _FIRST_BACK_OFF
+        while self.process:
+            started = time.monotonic()
+            await self.process.wait()
+            with suppress(ProcessLookupError, PermissionError):  # in case it was the tether that was killed
+                os.killpg(self.process.pid, signal.SIGKILL)
+            delay = _FIRST_BACK_OFF if time.monotonic() - started > _STEADY_SECONDS else delay
+            _log.warning("The engine for %s died; restarting in %d s. See %s.", self.launch.model, delay, self.log)
+            await asyncio.sleep(delay)
+            delay = min(2 * delay, _LONGEST_BACK_OFF)
+            try:
+                await self.start("ab")
+            except EngineError as error:
+                _log.error("%s", error)
+
+    async def stop(self) -> None:
+        if self.process and self.process.stdin:
+            self.process.stdin.close()  # which is what ends the tether
+            await self.process.wait()
 
 
 @asynccontextmanager
 async def running(
-    launches: Collection[Launch], client: ChatClient, logs: Path, report: Callable[[Progress], None]
+    launches: Sequence[Launch], client: ChatClient, logs: Path, report: Callable[[Progress], None]
 ) -> AsyncIterator[dict[Launch, Endpoint]]:
     """Keeps the engines up for the length of the block. Raises `EngineError` if one does not start."""
-    ports = dict(zip(launches, _free_ports(len(launches)), strict=True))
-    commands = {launch: launch.command(port) for launch, port in ports.items()}
-    async with AsyncExitStack() as stack:
-        engines = []
-        for number, (launch, command) in enumerate(commands.items(), 1):
-            log = logs / "{}-{}.log".format(number, re.sub(r"[^\w.-]", "_", Path(launch.model).name))
-            process = await _spawn(command, log, environment(len(launches)))
-            stack.push_async_callback(process.communicate, b"")  # closing its input is what ends the tether
-            engines.append(
-                _Started(launch, Endpoint(f"http://127.0.0.1:{ports[launch]}/v1", launch.model), process, log)
-            )
-        await _wait_for(engines, client, report)
+    placements = place(launches, visible_gpus() if launches else [])
+    engines, supervisors = [], []
+    for number, (launch, port) in enumerate(zip(launches, _free_ports(len(launches)), strict=True), 1):
+        log = logs / "{}-{}.log".format(number, re.sub(r"[^\w.-]", "_", Path(launch.model).name))
+        engines.append(_Engine(launch, placements[launch], port, log, environment(len(launches))))
+    try:
+        await _bring_up(engines, client, report)
+        supervisors = [asyncio.create_task(engine.supervise()) for engine in engines]
         yield {engine.launch: engine.endpoint for engine in engines}
+    finally:
+        for supervisor in supervisors:
+            supervisor.cancel()
+        await asyncio.gather(*(engine.stop() for engine in engines))
 
 
 def _free_ports(count: int) -> list[int]:
@@ -65,55 +107,22 @@ def _free_ports(count: int) -> list[int]:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
 
-async def _spawn(command: list[str], log: Path, variables: dict[str, str]) -> asyncio.subprocess.Process:
-    try:
-        log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("wb") as output:
-            return await asyncio.create_subprocess_exec(
-                *(sys.executable, "-I", tether.__file__, *command),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=output,
-                stderr=output,
-                env=variables,
-                start_new_session=True,
-            )
-    except OSError as error:
-        raise EngineError(f"Cannot start {command[0]} with its log in {log}: {error.strerror}.") from error
-
-
-async def _wait_for(engines: list[_Started], client: ChatClient, report: Callable[[Progress], None]) -> None:
-    deadline = time.monotonic() + STARTUP_SECONDS
-    waiting = list(engines)
+async def _bring_up(engines: list[_Engine], client: ChatClient, report: Callable[[Progress], None]) -> None:
+    deadline, waiting = time.monotonic() + STARTUP_SECONDS, list(engines)
     while waiting:
+        for index, engine in enumerate(waiting):
+            # vLLM sizes its cache from the free memory that it measures, so engines on one GPU start in turn.
+            if engine.process is None and not any(engine.gpus & earlier.gpus for earlier in waiting[:index]):
+                await engine.start()
         await asyncio.sleep(_POLL_SECONDS)
         for engine in engines:
-            if engine.process.returncode is not None:
-                raise EngineError(_explain_exit(engine))
-        for engine in list(waiting):
-            try:
+            if engine.process and engine.process.returncode is not None:
+                raise EngineError(explain_exit(engine.launch, engine.log))
+        for engine in [engine for engine in waiting if engine.process]:
+            with suppress(ModelError):
                 await client.probe(engine.endpoint)
-            except ModelError as error:
-                if time.monotonic() > deadline:
-                    raise EngineError(
-                        f"{engine.launch.model} did not answer within {STARTUP_SECONDS // 60} minutes. "
-                        f"Its log is {engine.log}."
-                    ) from error
-            else:
                 waiting.remove(engine)
-            report(Progress(engine.launch, engine not in waiting, _log_lines(engine.log)[-1]))
-
-
-def _log_lines(log: Path) -> list[str]:
-    text = _DECORATION.sub("", log.read_text(errors="replace"))
-    return [line.strip() for line in text.splitlines() if line.strip()] or [""]
-
-
-def _explain_exit(engine: _Started) -> str:
-    lines = _log_lines(engine.log)
-    if any(map(_NO_DOWNLOAD.search, lines)):
-        return (
-            f"Could not download {engine.launch.model}. Check its spelling and the connection to huggingface.co; "
-            f"a gated model also needs HF_TOKEN. The engine's log is {engine.log}."
-        )
-    cause = next(filter(_ERROR.search, reversed(lines)), lines[-1]) or "it printed nothing"
-    return f"{engine.launch.engine} could not start {engine.launch.model}: {cause[:400]}\nIts log is {engine.log}."
+                deadline = time.monotonic() + STARTUP_SECONDS
+            report(Progress(engine.launch, engine not in waiting, last_line(engine.log)))
+        if waiting and time.monotonic() > deadline:
+            raise EngineError(f"{waiting[0].launch.model} did not answer within an hour. Its log is {waiting[0].log}.")

@@ -1,6 +1,8 @@
 """The `arena` command."""
 
-from arena.cli import models
+from arena.cli import models, moderation
+from arena.cli.backup import backup
+from arena.cli.check import check
 from arena.cli.init import init
 from arena.cli.serve import serve
 from ranking.commands import new_app
@@ -8,9 +10,10 @@ from ranking.commands import new_app
 app = new_app()
 app.info.help = "Run a blind arena for language models."
 app.info.no_args_is_help = True
-for command in (serve, init):
+for command in (serve, init, check, backup, moderation.reports):
     app.command()(command)
 app.add_typer(models.app, name="models")
+app.add_typer(moderation.voters, name="voters")
 
 
 def main() -> None:

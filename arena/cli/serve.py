@@ -2,20 +2,21 @@
 
 import asyncio
 import logging
-import os
 import signal
 import socket
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
+import uvloop
 
 from arena.cli.startup import StartupDisplay
 from arena.config import Config, load_config
 from arena.errors import SetupError
 from arena.server import listen, serving
 from arena.store import StoreError
+from arena.web import tuning
 from ranking.commands import DEFAULT_DATABASE, DatabaseOption, reporting
 from serving.engines import EngineError
 
@@ -29,25 +30,32 @@ def serve(
     database: DatabaseOption = DEFAULT_DATABASE,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on; 0 picks a free one.")] = 7860,
+    metrics_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Serve Prometheus metrics on this port of 127.0.0.1.")
+    ] = None,
 ) -> None:
     """Start the models and the arena's page."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    # Otherwise Gradio summarises its whole history with pandas after every event.
-    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    logging.getLogger("arena").setLevel(logging.INFO)
+    tuning.before_gradio()
     with reporting(SetupError, EngineError, StoreError), suppress(asyncio.CancelledError):
         settings = load_config(config)
-        with listen(host, port) as listener:
-            asyncio.run(_run(settings, database, listener))
+        with (
+            listen(host, port) as listener,
+            listen("127.0.0.1", metrics_port, "--metrics-port") if metrics_port else nullcontext() as metrics,
+        ):
+            uvloop.run(_run(settings, database, listener, metrics))
 
 
-async def _run(config: Config, database: Path, listener: socket.socket) -> None:
+async def _run(config: Config, database: Path, listener: socket.socket, metrics: socket.socket | None) -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task is not None
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
     with StartupDisplay() as display:
-        async with serving(config, database, listener, display.report):
+        async with serving(config, database, listener, metrics, display.report):
             display.close()
+            tuning.once_serving()
             host, port = listener.getsockname()[:2]
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"{config.title} is at http://{address}:{port} (votes go to {database}; Ctrl+C stops it)")

@@ -29,49 +29,65 @@ def stamp(time: datetime) -> str:
 
 
 class Connection:
-    """One connection, which threads take in turn."""
+    """Two connections, which threads take in turn: reading must go on while a write waits for the file."""
 
     def __init__(self, path: Path) -> None:
-        self._lock = threading.Lock()
+        self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
         try:
             if path.exists():
                 _check_is_ours(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = Database(sqlite3.connect(path, _BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
+            self._db = _connect(path)
             self._db.enable_wal()
             self._db.execute("PRAGMA synchronous = FULL")  # with less, a power cut can undo a commit
             self._db.execute("PRAGMA foreign_keys = ON")
             with self.writing() as db:
                 db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 migrations().apply(db)
+            self._reader = _connect(path)
         except (OSError, sqlite3.Error, StoreError) as error:
             raise SetupError(f"Cannot open the database {path}: {error}. Choose another with --db.") from error
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        with self._transaction("BEGIN") as db:
+        with _transaction(self._reader, self._read_lock, "BEGIN") as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
         """Commits to disk on leaving. It locks at once, since a deferred transaction fails rather than waits."""
-        with self._transaction("BEGIN IMMEDIATE") as db:
+        with _transaction(self._db, self._write_lock, "BEGIN IMMEDIATE") as db:
             yield db
 
+    def copy_to(self, path: Path) -> None:
+        """One consistent snapshot, which holds up no writer."""
+        with _transaction(self._reader, self._read_lock, "SELECT 1") as db:
+            db.execute("VACUUM INTO ?", [str(path)])
+
     def close(self) -> None:
-        with self._lock:
+        with self._write_lock, self._read_lock:
+            self._reader.close()
             self._db.close()
 
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Database]:
-        try:
-            with self._lock, self._db.conn:
-                self._db.execute(begin)
-                yield self._db
-        except sqlite3.IntegrityError as error:
-            raise ConflictError(str(error)) from error
-        except sqlite3.Error as error:
-            raise StoreError(str(error)) from error
+
+def _connect(path: Path) -> Database:
+    return Database(sqlite3.connect(path, _BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
+
+
+@contextmanager
+def _transaction(db: Database, lock: threading.Lock, begin: str) -> Iterator[Database]:
+    if not lock.acquire(timeout=_BUSY_SECONDS):
+        raise StoreError("the database is busy")
+    try:
+        with db.conn:
+            db.execute(begin)
+            yield db
+    except sqlite3.IntegrityError as error:
+        raise ConflictError(str(error)) from error
+    except sqlite3.Error as error:
+        raise StoreError(str(error)) from error
+    finally:
+        lock.release()
 
 
 def _check_is_ours(path: Path) -> None:

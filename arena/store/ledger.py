@@ -68,6 +68,10 @@ class Ledger:
         with self._connection.reading() as db:
             return {name for (name,) in db.execute("SELECT model FROM model_log WHERE retired IS NULL")}
 
+    def unpublished(self) -> set[str]:
+        with self._connection.reading() as db:
+            return {name for (name,) in db.execute("SELECT model FROM model_log WHERE published IS NULL")}
+
     def models(self) -> list[dict[str, Any]]:
         state = "iif(retired IS NOT NULL, 'retired', iif(published IS NULL, 'private', 'public')) AS state"
         with self._connection.reading() as db:

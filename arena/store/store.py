@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,31 @@ from sqlite_utils import Database
 
 from arena.battle import SIDES, Answer, Battle, State, Turn, Verdict
 from arena.matchmaking import Draw
+from arena.roster import Entrant
 from arena.store import entrants
 from arena.store.connection import Connection, stamp
 from arena.store.ledger import Ledger, codename
+from arena.store.moderation import Moderation
 from ranking.style import count_style
 from serving.chat import Failure
 
 _ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    revision: int
+    fitted: datetime
+    html: str
+
+
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection = Connection(path)
+        self._entrant_rows: dict[Entrant, int] = {}  # rows never change
         self.ledger = Ledger(self._connection)
+        self.moderation = Moderation(self._connection)
 
     def close(self) -> None:
         self._connection.close()
@@ -57,6 +68,7 @@ class Store:
                 "battle_id": battle.id,
                 "voter": battle.voter,
                 "consent_version": consent_version,
+                "prompt_digest": battle.prompt_digest,
                 "sampler": draw.sampler,
                 "draw_probability": draw.probability,
                 "lineup": db.execute("SELECT id FROM lineups WHERE models = ?", [lineup]).fetchone()[0],
@@ -65,7 +77,9 @@ class Store:
                 "updated": stamp(now),
             }
             for side, entrant in zip(SIDES, battle.entrants, strict=True):
-                row |= {f"model_{side}": entrant.name, f"entrant_{side}": entrants.row_id(db, entrant)}
+                if entrant not in self._entrant_rows:
+                    self._entrant_rows[entrant] = entrants.row_id(db, entrant)
+                row |= {f"model_{side}": entrant.name, f"entrant_{side}": self._entrant_rows[entrant]}
             _insert(db, "battles", row)
             _insert(db, "current_battles", {"voter": battle.voter, "battle": _last_turn(db, battle)["battle"]})
             _add_turn(db, battle, now)
@@ -123,12 +137,32 @@ class Store:
         with self._connection.reading() as db:
             return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
 
-    def revision(self) -> tuple[int, ...]:
-        """Changes whenever the standings could."""
+    def votes_on_prompt(self, battle: Battle) -> int:
+        """How many times this voter has voted on a battle that opened the same way."""
+        query = "SELECT count(*) FROM battles WHERE voter = ? AND prompt_digest = ? AND state = 'voted'"
         with self._connection.reading() as db:
-            return tuple(
-                db.execute("SELECT count(*), count(excluded), (SELECT max(id) FROM ledger) FROM votes").fetchone()
+            return int(db.execute(query, [battle.voter, battle.prompt_digest]).fetchone()[0])
+
+    def pair_totals(self) -> list[tuple[str, str, int, float]]:
+        with self._connection.reading() as db:
+            return db.execute("SELECT model_a, model_b, votes, won_by_a FROM pair_totals").fetchall()
+
+    def snapshot(self) -> tuple[Snapshot | None, int]:
+        """The leaderboard as last fitted, and the revision that the votes are at now."""
+        with self._connection.reading() as db:
+            rows = db.execute("SELECT revision, fitted, html FROM leaderboard").fetchall()
+            (revision,) = db.execute("SELECT revision FROM changes").fetchone()
+        return next((Snapshot(n, datetime.fromisoformat(time), html) for n, time, html in rows), None), revision
+
+    def save_snapshot(self, snapshot: Snapshot) -> None:
+        with self._connection.writing() as db:
+            db.execute("DELETE FROM leaderboard")
+            db.execute(
+                "INSERT INTO leaderboard VALUES (?, ?, ?)", [snapshot.revision, stamp(snapshot.fitted), snapshot.html]
             )
+
+    def copy_to(self, path: Path) -> None:
+        self._connection.copy_to(path)
 
 
 def _insert(db: Database, table: str, row: Mapping[str, Any]) -> None:

@@ -4,28 +4,38 @@ from pathlib import Path
 
 import gradio as gr
 from fastapi import FastAPI
+from fastapi.responses import JSONResponse
 
 from arena import consent
+from arena.config import Config
 from arena.leaderboard import Leaderboard
 from arena.referee import Referee
+from arena.store import Store
 from arena.web.battle_tab import BattleTab
 from arena.web.leaderboard_tab import add_leaderboard
 from arena.web.markup import code_colours, plain
 from arena.web.perimeter import Perimeter
-from arena.web.voters import VoterCookie
+from arena.web.visitors import Visitors
 from arena.web.widgets import html
 
 _STATIC = Path(__file__).parent / "static"
 _EVENTS_AT_ONCE = 2000  # Gradio's 40 would make votes wait behind battles, though our handlers need no threads
 
 
-def create_app(title: str, referee: Referee, leaderboard: Leaderboard, cookie_secret: str) -> FastAPI:
+def create_app(config: Config, store: Store, referee: Referee, leaderboard: Leaderboard) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(VoterCookie, secret=cookie_secret)
-    app.add_middleware(Perimeter)
+    app.add_middleware(Visitors, secret=store.secret("cookie"), access=config.access)
+    # An over-long prompt should still arrive, so that the page can say by how much. JSON can take 12 bytes a character.
+    app.add_middleware(Perimeter, body_bytes=max(2 << 20, 16 * config.limits.prompt_chars))
+
+    @app.api_route("/healthz", methods=["GET", "HEAD"])
+    async def health() -> JSONResponse:
+        status = referee.health()
+        return JSONResponse({"status": status}, 200 if status == "ok" else 503)
+
     gr.mount_gradio_app(
         app,
-        _page(title, referee, leaderboard),
+        _page(config.title, referee, leaderboard),
         "/",
         theme=_theme(),
         css=_static("page.css") + code_colours(),
@@ -52,8 +62,10 @@ def _page(title: str, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
                 add_leaderboard(tab, leaderboard)
             with gr.Tab("About"):
                 gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
+    page.state_session_capacity = 500  # Gradio copies the page for each visit, and we keep nothing in the copy
     page.max_threads = _EVENTS_AT_ONCE
     page.queue(default_concurrency_limit=None, api_open=False)
+    page._queue.sleep_when_free = 0.01  # it polls for events, by default every millisecond
     return page
 
 

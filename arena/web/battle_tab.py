@@ -1,4 +1,8 @@
-"""The Battle tab: its components, and the events that connect them to the referee."""
+"""The Battle tab: its components, and the events that connect them to the referee.
+
+Every event returns the same four plain values. Gradio rebuilds a component for each `gr.update` or skipped output,
+which cost more than all else in a frame, so page.css and page.js show and enable the controls from the panel's state.
+"""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -7,15 +11,18 @@ from typing import Any
 import gradio as gr
 
 from arena import consent
-from arena.battle import SIDES, State, Verdict
+from arena.battle import SIDES, Verdict
 from arena.errors import RefusedError
 from arena.referee import Referee
 from arena.store import ConflictError, StoreError
 from arena.web.markup import plain
-from arena.web.scene import Scene, scene
-from arena.web.widgets import EVENT, html, pane
+from arena.web.scene import Painter, Scene
+from arena.web.widgets import EVENT, html, pane, pane_value
 
-Updates = dict[Any, Any]
+Frame = tuple[Any, Any, str, str]
+Frames = AsyncIterator[Frame]
+Action = Callable[[str], Awaitable[str | None]]
+"""Is given the voter, and may return a notice."""
 
 _EXAMPLES = (
     "Explain why the sky is blue to a six-year-old.",
@@ -41,142 +48,131 @@ _log = logging.getLogger(__name__)
 class BattleTab:
     def __init__(self, page: gr.Blocks, referee: Referee) -> None:
         self._referee = referee
-        self._lay_out()
-        self._connect(page)
-
-    def _lay_out(self) -> None:
-        with gr.Column(elem_id="welcome") as self._welcome:
+        with gr.Column(elem_id="welcome"):
             html(_WELCOME)
-            with gr.Column(elem_id="consent-notice", visible=False) as self._consent_notice:
+            with gr.Column(elem_id="consent-notice"):
                 html(f"<div><h3>Before you start</h3><p>{plain(consent.NOTICE)}</p></div>")
-                self._consent = gr.Button("I agree", elem_id="consent", variant="primary")
-            with gr.Row(elem_id="examples", visible=False) as self._examples:
-                self._example_buttons = {text: gr.Button(text, min_width=0) for text in _EXAMPLES}
-        with gr.Row(elem_id="answers", visible=False) as self._answers:
-            self._panes = [pane(side) for side in SIDES]
-        self._reveal = html(elem_id="reveal", visible=False)
-        self._notice = html(elem_id="notice", visible=False)
-        with gr.Row(elem_id="verdicts", visible=False) as self._verdicts:
-            self._votes = {verdict: gr.Button(label, elem_id=name, min_width=0) for verdict, label, name in _VERDICTS}
-        with gr.Row(elem_id="composer", visible=False) as self._composer:
-            self._new = gr.Button("New battle", elem_id="new-battle", visible=False, scale=0, min_width=0)
-            self._prompt = gr.Textbox(label="Your prompt", show_label=False, elem_id="prompt", max_lines=6, min_width=0)
-            self._send = gr.Button("Send", elem_id="send", variant="primary", scale=0, min_width=0)
-            self._stop = gr.Button("Stop", elem_id="stop", variant="stop", visible=False, scale=0, min_width=0)
-        self._ticket = gr.Textbox(visible=False)
+                agree = gr.Button("I agree", elem_id="consent", variant="primary")
+            with gr.Row(elem_id="examples"):
+                examples = {text: gr.Button(text, min_width=0) for text in _EXAMPLES}
+        with gr.Row(elem_id="answers"):
+            panes = [pane(side) for side in SIDES]
+            report = gr.Button("Report", elem_id="report", size="sm", min_width=0)
+        panel = html(elem_id="panel")
+        with gr.Row(elem_id="verdicts"):
+            votes = {verdict: gr.Button(label, elem_id=name, min_width=0) for verdict, label, name in _VERDICTS}
+        with gr.Row(elem_id="composer"):
+            new = gr.Button("New battle", elem_id="new-battle", scale=0, min_width=0)
+            prompt = gr.Textbox(
+                label="Your prompt",
+                show_label=False,
+                placeholder="Ask anything",
+                elem_id="prompt",
+                max_lines=6,
+                min_width=0,
+            )
+            send = gr.Button("Send", elem_id="send", variant="primary", scale=0, min_width=0)
+            stop = gr.Button("Stop", elem_id="stop", variant="stop", scale=0, min_width=0)
+        ticket = gr.Textbox(visible=False)
 
-    def _connect(self, page: gr.Blocks) -> None:
-        outputs = [
-            *(self._welcome, self._consent_notice, self._examples, self._answers, *self._panes, self._reveal),
-            *(self._notice, self._verdicts, *self._votes.values(), self._composer, self._new, self._prompt),
-            *(self._send, self._stop, self._ticket),
-        ]
-        event: dict[str, Any] = EVENT | {"outputs": outputs}
-        page.load(self._load, api_name="load", **event)
-        self._consent.click(self._agree, api_name="consent", **event)
-        self._new.click(self._leave, api_name="new_battle", **event)
-        self._stop.click(self._halt, api_name="stop", **EVENT)
-        gr.on([self._prompt.submit, self._send.click], self._ask, [self._prompt, self._ticket], api_name="ask", **event)
-        for text, button in self._example_buttons.items():
-            button.click(self._example(text), **event)
-        for verdict, button in self._votes.items():
-            button.click(self._voting(verdict), self._ticket, api_name=f"vote_{verdict}", **event)
+        self.event: dict[str, Any] = EVENT | {"outputs": [*panes, panel, ticket], "postprocess": False}
+        page.load(self.show, api_name="load", **self.event)
+        agree.click(self._agree, api_name="consent", **self.event)
+        new.click(self._leave, api_name="new_battle", **self.event)
+        report.click(self._report, api_name="report", **self.event)
+        stop.click(self._halt, api_name="stop", **EVENT)
+        gr.on([prompt.submit, send.click], self._ask, [prompt, ticket], api_name="ask", preprocess=False, **self.event)
+        for text, button in examples.items():
+            button.click(self._example(text), **self.event)
+        for verdict, button in votes.items():
+            button.click(self._voting(verdict), ticket, api_name=f"vote_{verdict}", preprocess=False, **self.event)
 
-    async def _load(self, request: gr.Request) -> AsyncIterator[Updates]:
-        async for updates in self._act(request):
-            yield updates
+    async def show(self, request: gr.Request) -> Frames:
+        async for frame in self._act(request):
+            yield frame
 
-    async def _agree(self, request: gr.Request) -> AsyncIterator[Updates]:
-        async for updates in self._act(request, self._referee.consent):
-            yield updates
+    async def _agree(self, request: gr.Request) -> Frames:
+        async for frame in self._act(request, lambda voter: self._referee.consent(voter, request.state.address)):
+            yield frame
 
-    async def _leave(self, request: gr.Request) -> AsyncIterator[Updates]:
-        async for updates in self._act(request, self._referee.leave):
-            yield updates
+    async def _leave(self, request: gr.Request) -> Frames:
+        async for frame in self._act(request, self._referee.leave):
+            yield frame
+
+    async def _report(self, request: gr.Request) -> Frames:
+        async def report(voter: str) -> str:
+            await self._referee.report(voter)
+            return "Thank you. This battle has been reported to the maintainers."
+
+        async for frame in self._act(request, report, "Your report"):
+            yield frame
 
     async def _halt(self, request: gr.Request) -> None:
         await self._referee.stop(request.state.voter)
 
-    async def _ask(self, prompt: str, ticket: str, request: gr.Request) -> AsyncIterator[Updates]:
-        async for updates in self._act(request, lambda v: self._referee.ask(v, ticket or "", prompt), sent=True):
-            yield updates
+    async def _ask(self, prompt: object, ticket: object, request: gr.Request) -> Frames:
+        def ask(voter: str) -> Awaitable[None]:
+            return self._referee.ask(voter, _text(ticket), prompt, request.state.address)
 
-    def _example(self, prompt: str) -> Callable[..., AsyncIterator[Updates]]:
-        async def ask_example(request: gr.Request) -> AsyncIterator[Updates]:
-            async for updates in self._ask(prompt, "", request):
-                yield updates
+        async for frame in self._act(request, ask, "Your prompt", sending=True):
+            yield frame
+
+    def _example(self, prompt: str) -> Callable[..., Frames]:
+        async def ask_example(request: gr.Request) -> Frames:
+            async for frame in self._ask(prompt, "", request):
+                yield frame
 
         return ask_example
 
-    def _voting(self, verdict: Verdict) -> Callable[..., AsyncIterator[Updates]]:
-        async def vote(ticket: str, request: gr.Request) -> AsyncIterator[Updates]:
-            async for updates in self._act(
-                request, lambda v: self._referee.vote(v, ticket or "", verdict), "Your vote"
-            ):
-                yield updates
+    def _voting(self, verdict: Verdict) -> Callable[..., Awaitable[Frame]]:
+        async def vote(ticket: object, request: gr.Request) -> Frame:
+            frames = self._act(request, lambda voter: self._referee.vote(voter, _text(ticket), verdict), "Your vote")
+            return [frame async for frame in frames][-1]  # Gradio runs a generator once more than it yields
 
         return vote
 
     async def _act(
-        self,
-        request: gr.Request,
-        action: Callable[[str], Awaitable[None]] | None = None,
-        subject: str = "That",
-        sent: bool = False,
-    ) -> AsyncIterator[Updates]:
+        self, request: gr.Request, action: Action | None = None, subject: str = "That", sending: bool = False
+    ) -> Frames:
         """Carries out the voter's action, then shows their battle until it stands still."""
-        voter, notice = request.state.voter, ""
+        voter, notice, painter = request.state.voter, None, Painter()
         if voter is None:
-            yield self._show_notice(_NO_COOKIE)
+            yield _frame(painter.scene(None), False, _NO_COOKIE)
             return
         try:
-            try:
-                if action:
-                    await action(voter)
-            except RefusedError as refusal:
-                notice = str(refusal)
-            except ConflictError:
-                notice = "This battle went on in another tab."
-            sent = sent and not notice
-            consented = await self._referee.has_consented(voter)
-            streaming = False
-            async for battle in self._referee.watch(voter):
-                shown = scene(battle)
-                if streaming and shown.state is State.ANSWERING:
-                    yield dict(zip(self._panes, shown.chats, strict=True))
-                    continue
-                updates = self._show(shown, consented, notice)
-                if sent and not shown.unanswered_prompt:
-                    updates[self._prompt]["value"] = ""
-                yield updates
-                streaming, notice, sent = True, "", False
+            notice = await action(voter) if action else None
+        except RefusedError as refusal:
+            self._referee.metrics.refusals.inc()
+            notice = str(refusal)
+        except ConflictError:
+            notice = "This battle went on in another tab."
         except StoreError as error:
-            _log.error("The database refused a request: %s", error)
-            yield self._show_notice(f"{subject} was not saved, through a fault of ours. Please try again.")
+            self._referee.metrics.store_errors.inc()
+            _log.error("%s was not saved: %s", subject, error)
+            notice = f"{subject} was not saved, through a fault of ours. Please try again."
+        sent = sending and not notice
+        consented = sent or self._referee.has_consented(voter)
+        streaming = False
+        async for battle in self._referee.watch(voter):
+            shown = painter.scene(battle)
+            if streaming and not shown.answering:
+                notice, sent = None, False
+            streaming = shown.answering
+            yield _frame(shown, consented, notice, sent)
 
-    def _show(self, shown: Scene, consented: bool, notice: str) -> Updates:
-        state = shown.state
-        is_open, answering, voted = bool(state and state.is_open), state is State.ANSWERING, state is State.VOTED
-        placeholder = "Ask a follow-up" if is_open else "Ask anything"
-        return {
-            self._welcome: gr.update(visible=state is None or not consented),
-            self._consent_notice: gr.update(visible=not consented),
-            self._examples: gr.update(visible=consented),
-            self._answers: gr.update(visible=state is not None and consented),
-            **{p: gr.update(value=c, label=t) for p, c, t in zip(self._panes, shown.chats, shown.labels, strict=True)},
-            self._reveal: gr.update(value=shown.reveal, visible=voted and consented),
-            self._verdicts: gr.update(visible=is_open and consented),
-            **{button: gr.update(interactive=state is State.READY) for button in self._votes.values()},
-            self._composer: gr.update(visible=consented),
-            self._new: gr.update(visible=bool(state) and not answering, variant="primary" if voted else "secondary"),
-            self._prompt: gr.update(placeholder=placeholder),
-            self._send: gr.update(visible=not answering, variant="secondary" if voted else "primary"),
-            self._stop: gr.update(visible=answering),
-            self._ticket: shown.ticket,
-            **self._show_notice(notice or shown.notice, shown.unanswered_prompt),
-        }
 
-    def _show_notice(self, text: str, prompt: str | None = None) -> Updates:
-        """page.js puts `prompt` back in the box, since only it can know that the box is empty."""
-        notice = f'<p role="alert" data-prompt="{plain(prompt or "")}">{plain(text)}</p>'
-        return {self._notice: gr.update(value=text and notice, visible=bool(text))}
+def _text(value: object) -> str:
+    return value if isinstance(value, str) and value.isascii() else ""
+
+
+def _frame(shown: Scene, consented: bool, notice: str | None, sent: bool = False) -> Frame:
+    state = (shown.state or "fresh") if consented else "new"
+    # page.js empties the box once its prompt is sent, and puts back one that got no answer.
+    box = f'data-restore="{plain(shown.unanswered_prompt)}"' if shown.unanswered_prompt else "data-sent" * sent
+    notice = notice or shown.notice
+    parts = (
+        f'<div id="reveal" role="status">{shown.reveal}</div>' if shown.reveal and consented else "",
+        f'<p id="notice" role="alert">{plain(notice)}</p>' if notice else "",
+    )
+    panel = f'<div data-state="{state}" data-ticket="{shown.ticket}" {box}>{"".join(parts)}</div>'
+    return pane_value(shown.chats[0]), pane_value(shown.chats[1]), panel, shown.ticket

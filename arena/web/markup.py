@@ -22,6 +22,7 @@ from arena.web.tables import with_whole_rows
 
 _MAX_HIGHLIGHTED_CHARS = 20_000
 _MAX_NESTING = 60
+_CLOSER = re.compile(r"</\w+>\n?\Z")
 _LANGUAGE = re.compile(r"[\w+#.-]*")
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:(\\\S*)?$")
 _UNMARK = dict.fromkeys(map(ord, MARKS), "\ufffd")
@@ -34,6 +35,36 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=512)  # earlier turns are drawn again with every frame
 def markdown(text: str) -> str:
+    return _render(_parse(text))
+
+
+class Draft:
+    """Renders a growing text, parsing only its last blocks again. The whole answer is rendered afresh at the end."""
+
+    def __init__(self) -> None:
+        self._settled = self._html = ""
+
+    def render(self, text: str) -> str:
+        """The last tags are left for the browser to close, so that Gradio can send a frame as an appended piece."""
+        if not text.startswith(self._settled):
+            self._settled = self._html = ""
+        tail = text[len(self._settled) :]
+        tokens = _parse(tail)
+        html = self._html + _render(tokens)
+        starts = [(index, token.map[0]) for index, token in enumerate(tokens) if token.level == 0 and token.map]
+        # A block is settled once the next has a whole line, which can no longer turn out to continue it.
+        if len(starts) > 1 and "\r" not in tail and len(lines := tail.split("\n")) > starts[-1][1] + 1:
+            index, line = starts[-1]
+            self._settled += "".join(f"{own}\n" for own in lines[:line])
+            self._html += _render(tokens[:index])
+        while closer := _CLOSER.search(html, max(0, len(html) - 16)):
+            html = html[: closer.start()]
+        return html
+
+
+def _parse(text: str) -> list[Token]:
+    if not text:
+        return []
     parser = _parser()
     tokens = parser.parse(source := text.translate(_UNMARK))
     if (mended := with_whole_rows(source, tokens)) != source:
@@ -42,8 +73,12 @@ def markdown(text: str) -> str:
         if token.type == "fence" and not _LANGUAGE.fullmatch(token.info.strip()):  # code on the fence's own line
             token.content, token.info = f"{token.info}\n{token.content}", ""
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
-        return f'<p class="as-written">{plain(text)}</p>'
-    return str(parser.renderer.render(tokens, parser.options, {}))
+        return [Token("html_block", "", 0, content=f'<p class="as-written">{plain(text)}</p>')]
+    return tokens
+
+
+def _render(tokens: list[Token]) -> str:
+    return str(_parser().renderer.render(tokens, _parser().options, {}))
 
 
 def code_colours() -> str:

@@ -1,14 +1,14 @@
-"""Closes the Gradio routes that the page does not use, and stops the page from loading anything from outside."""
+"""Closes the Gradio routes that the page does not use, bounds requests, and lets nothing load from outside."""
 
 import re
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OPEN = re.compile(
-    r"/(|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
-    r"|gradio_api/(queue/join|queue/data|heartbeat/[^/]+|info|app_id|cancel))"
+    r"/(|healthz|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
+    r"|gradio_api/(queue/join|queue/data|heartbeat/[^/]+|info|app_id))"
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-inline'; "
@@ -20,14 +20,20 @@ _HEADERS = {
 
 
 class Perimeter:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, body_bytes: int) -> None:
         self._app = app
+        self._body_bytes = body_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         if not _OPEN.fullmatch(scope["path"]) or b"deep_link" in scope["query_string"]:
             return await PlainTextResponse("Not found", 404)(scope, receive, send)
+        headers = Headers(scope=scope)
+        if "transfer-encoding" in headers:  # browsers always give a length, and the server holds them to it
+            return await PlainTextResponse("Length required", 411)(scope, receive, send)
+        if int(headers.get("content-length", 0)) > self._body_bytes:
+            return await PlainTextResponse("That request is too large.", 413)(scope, receive, send)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from arena.battle import SIDES, Answer, Battle, State, Verdict
 from arena.exclusions import Exclusion
-from arena.web.markup import markdown, plain
+from arena.web.markup import Draft, markdown, plain
+from serving.chat import Failure
 
 _NOTICES = {
     State.FAILED: "One of the models could not answer, so this battle counts for nobody. "
@@ -20,35 +21,50 @@ _VERDICTS = {
 }
 _EXCLUSIONS: dict[str, str] = {
     Exclusion.NAMED_ITSELF: "an answer gave away its model or maker",
+    Exclusion.TOO_QUICK: "it came before the answers could have been read",
+    Exclusion.REPEATED_PROMPT: "you have voted on this prompt several times",
     Exclusion.IDENTICAL_ANSWERS: "the answers were identical",
 }
 _WAITING = '<span class="waiting" role="img" aria-label="Waiting for the answer"><i></i><i></i><i></i></span>'
 
-Chat = list[dict[str, str]]
+_TOO_LONG = "This conversation is too long for these models, so it counts for nobody. Try again with less."
+
+Chat = list[tuple[str, str]]  # role and HTML
 
 
 @dataclass(frozen=True)
 class Scene:
     state: State | None  # None before the first prompt
     chats: tuple[Chat, Chat]
-    labels: tuple[str, str] = ("Model A", "Model B")
     ticket: str = ""
     notice: str = ""
     reveal: str = ""
     unanswered_prompt: str | None = None
 
+    @property
+    def answering(self) -> bool:
+        return self.state is State.ANSWERING
 
-def scene(battle: Battle | None) -> Scene:
-    if battle is None:
-        return Scene(None, ([], []))
-    chats = (_chat(battle, 0), _chat(battle, 1))
-    if battle.state is State.VOTED:
-        a, b = (f"{side.upper()}: {name}" for side, (name, _) in zip(SIDES, _identities(battle), strict=True))
-        return Scene(battle.state, chats, (a, b), reveal=_reveal(battle))
-    if battle.state.is_open:
-        return Scene(battle.state, chats, ticket=battle.ticket)
-    prompt = None if _answered(battle) else battle.turns[-1].prompt
-    return Scene(battle.state, chats, notice=_NOTICES[battle.state], unanswered_prompt=prompt)
+
+class Painter:
+    """Makes one page's scenes. It remembers the settled part of each streaming answer, and nothing else."""
+
+    def __init__(self) -> None:
+        self._drafts = (Draft(), Draft())
+
+    def scene(self, battle: Battle | None) -> Scene:
+        if battle is None:
+            return Scene(None, ([], []))
+        chats = (_chat(battle, 0, self._drafts[0]), _chat(battle, 1, self._drafts[1]))
+        if battle.state is State.VOTED:
+            return Scene(battle.state, chats, reveal=_reveal(battle))
+        if battle.state.is_open:
+            return Scene(battle.state, chats, ticket=battle.ticket)
+        too_long = any(answer.failure is Failure.TOO_LONG for answer in battle.turns[-1].answers)
+        prompt = None if _answered(battle) else battle.turns[-1].prompt
+        return Scene(
+            battle.state, chats, notice=_TOO_LONG if too_long else _NOTICES[battle.state], unanswered_prompt=prompt
+        )
 
 
 def _answered(battle: Battle) -> bool:
@@ -57,19 +73,19 @@ def _answered(battle: Battle) -> bool:
     return not cut_off and all(answer.finish_reason for answer in battle.turns[-1].answers)
 
 
-def _chat(battle: Battle, side: int) -> Chat:
+def _chat(battle: Battle, side: int, draft: Draft) -> Chat:
     chat = []
     for number, turn in enumerate(battle.turns, 1):
         answer = turn.answers[side]
         if number < len(battle.turns) or _answered(battle):
-            body = _whole(answer, revealed=battle.state is State.VOTED and not battle.codenames[side])
+            body = _whole(answer, revealed=battle.state is State.VOTED and not battle.codenames[side]) + "</div>"
         elif battle.state is State.ANSWERING:
-            body = markdown(answer.text) or _WAITING
+            body = draft.render(answer.text) or _WAITING
         else:  # cut to one length, or the longer text would show which model was faster, or had failed
             common = min(len(other.text) for other in turn.answers)
-            body = markdown(answer.text[:common]) + _remark("Not finished.")
-        chat.append({"role": "user", "content": f'<div class="asked as-written" dir="auto">{plain(turn.prompt)}</div>'})
-        chat.append({"role": "assistant", "content": f'<div class="answer" dir="auto">{body}</div>'})
+            body = markdown(answer.text[:common]) + _remark("Not finished.") + "</div>"
+        chat.append(("user", f'<div class="asked as-written" dir="auto">{plain(turn.prompt)}</div>'))
+        chat.append(("assistant", f'<div class="answer" dir="auto">{body}'))
     return chat
 
 
@@ -110,4 +126,4 @@ def _reveal(battle: Battle) -> str:
         reason = _EXCLUSIONS.get(battle.excluded, "it was set aside")
         outcome = f"Your vote is saved, but left out of the standings because {reason}."
     said = _VERDICTS[battle.verdict] if battle.verdict else ""
-    return f'<div role="status"><div class="cards">{"".join(cards)}</div><p class="outcome">{said} {outcome}</p></div>'
+    return f'<div class="cards">{"".join(cards)}</div><p class="outcome">{said} {outcome}</p>'

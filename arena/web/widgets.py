@@ -1,5 +1,6 @@
 """Gradio components, set up so that they show our HTML and add nothing of their own."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import gradio as gr
@@ -28,3 +29,11 @@ def pane(side: str) -> gr.Chatbot:
         height="100%",
         min_width=0,
     )
+
+
+def pane_value(chat: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
+    """As `gr.Chatbot.postprocess` would make it, without its thread and its copies."""
+    return [
+        {"role": role, "metadata": None, "content": [{"text": text, "type": "text"}], "options": None}
+        for role, text in chat
+    ]

@@ -9,10 +9,11 @@ from ranking.audit.results import Finding, chance
 from ranking.audit.timeline import DAY, Timeline
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.selection import has
+from ranking.variants import kinship
 
 ALPHA = 0.005  # for each of the sampling audit's four families of tests
 _OVER, _UNDER = 1.25, 0.5  # times the fair share
-# A declared sampler may draw a model this many times more than its typical rival has been, and still be catching up.
+# A declared sampler is still catching up until it knows this many times more of a model than of its typical rival.
 _CATCH_UP, _NEWCOMERS_CATCH_UP = 2, 4
 _BUSY_DAY_VOTES = 30
 
@@ -94,10 +95,14 @@ def _peaks(evidence: Evidence, timeline: Timeline, group: Ints) -> Floats:
 def _is_catching_up(evidence: Evidence, timeline: Timeline) -> Bools:
     earlier_votes = np.cumsum(timeline.epoch_votes) - timeline.epoch_votes
     late = earlier_votes[timeline.active.argmax(axis=0)] > 0.05 * evidence.selection.used
-    typical = np.median(
-        evidence.played[~late & evidence.published] if (~late & evidence.published).any() else evidence.played
-    )
-    catching_up: Bools = evidence.played <= typical * np.where(late, _NEWCOMERS_CATCH_UP, _CATCH_UP)
+    sides = evidence.sides()
+    known = pd.Series(sums(sides.model, sides.count * sides.expected * (1 - sides.expected), 0), evidence.names)
+    family = kinship(evidence.facts).where(evidence.facts.reindex(columns=["family"])["family"].notna())
+    # A sampler may treat a family as one model, so the yardstick is what is known of a founding family.
+    family = family.fillna(known.index.to_series())
+    founding = ~pd.Series(late, known.index).groupby(family).all()
+    limit = known.groupby(family).sum()[founding].median() * np.where(late, _NEWCOMERS_CATCH_UP, _CATCH_UP)
+    catching_up: Bools = known.to_numpy() <= limit
     return catching_up
 
 

@@ -6,11 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from arena import roster
+from arena.admission import Admission
 from arena.config import Config
+from arena.matchmaker import Matchmaker
 from arena.referee import Referee
 from arena.store import Store
 from serving.client import ChatClient
-from serving.pool import Pool
+from serving.pool import Patience, Pool
 from tests.support.commands import query
 
 
@@ -40,17 +42,24 @@ async def ring(server, store):
     clock, entrants = Clock(), roster.entrants(config)
     store.ledger.enrol(entrants, 3, clock())
     async with ChatClient() as client:
-        pool = Pool(client, roster.remote_replicas(config))
-        referee = Referee(store, pool, entrants, config.limits, Random(1), clock)
+        pool = Pool(client, roster.remote_replicas(config), Patience())
+        referee = Referee(
+            store,
+            pool,
+            Matchmaker(store, pool, entrants, config.pairing, Random(1)),
+            Admission(config.limits, pool),
+            config.limits,
+            clock,
+        )
         await referee.consent("ann")
 
         async def settled(voter="ann"):
             return [battle async for battle in referee.watch(voter)][-1]
 
-        async def ask(prompt="Capital of France?", ticket="", voter="ann"):
+        async def ask(prompt="Capital of France?", ticket="", voter="ann", reading=20):
             await referee.ask(voter, ticket, prompt)
             battle = await settled(voter)
-            clock.wait(seconds=20)
+            clock.wait(seconds=reading)
             return battle
 
         yield SimpleNamespace(

@@ -1,7 +1,7 @@
 import socket
 
 from arena.config import load_config
-from tests.support.commands import run
+from tests.support.commands import run, write_config
 
 
 def test_init_writes_the_built_in_arena_and_never_overwrites(tmp_path, monkeypatch):
@@ -27,3 +27,13 @@ def test_a_missing_config_is_one_message(tmp_path):
     result = run("arena", "serve", "--config", "absent.toml", cwd=tmp_path)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "absent.toml" in result.stderr
+
+
+def test_check_says_what_is_wrong_with_each_model(server, tmp_path):
+    server.scripts["birch"].status = 500
+    urls = {"ash": server.url, "birch": server.url, "oak": server.url, "lost": server.url.removesuffix("/v1")}
+    write_config(tmp_path / "arena.toml", [{"name": name, "url": url} for name, url in urls.items()])
+    result = run("arena", "check", cwd=tmp_path)
+    expected = ["ok      ash", "server error", 'no model "oak"; set `model` to one of: ash, birch', "usually in /v1"]
+    assert result.returncode == 1
+    assert all(part in line for part, line in zip(expected, result.stdout.splitlines(), strict=True))

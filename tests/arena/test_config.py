@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,9 @@ def load(tmp_path):
         ("colour = 1\n" + BOTH, 'unknown key "colour". The keys here are title'),
         (BOTH + "top_p = 7", '"top_p" must be less than or equal to 1'),
         (BOTH + 'max_tokens = "many"', '"max_tokens" must be a valid integer'),
+        (BOTH + '[access]\nsign_in_header = "X-User"', "[access]: sign_in_header needs trusted_proxies"),
+        (BOTH + '[limits]\nvoter_rate = "fast"', '"voter_rate" must look like'),
+        (BOTH + "gpus = [0, 1]", "gpus must list"),
         (FIRST, "at least two models"),
         ("", "at least two models"),
         (FIRST + FIRST.replace("ash", "Ash"), 'the name "ash" is given to 2 models'),
@@ -77,3 +81,8 @@ def test_keys_come_from_the_environment(load):
     ]
     with pytest.raises(SetupError, match="BIRCH_KEY, which is not set"):
         roster.remote_replicas(config, {})
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("data/*.toml")), ids=lambda path: path.name)
+def test_the_example_configs_are_valid(path):
+    assert len(roster.entrants(load_config(path))) >= 2

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.web.markup import markdown, plain
+from arena.web.markup import Draft, markdown, plain
 
 SAFE_TAGS = {"p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "span", "blockquote", "ul", "ol", "li"}
 SAFE_TAGS |= {"table", "thead", "tbody", "tr", "th", "td", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -93,3 +93,13 @@ def test_no_text_makes_a_tag_that_runs_or_loads(text):
 )
 def test_what_markdown_would_drop_is_kept(text, kept):
     assert [piece for piece in kept if piece in Parsed(markdown(text)).text] == kept
+
+
+@given(
+    st.lists(st.sampled_from(["word ", "\n", "\n\n", "- ", "1. ", "```\n", "# ", "**b** ", "> ", "    "]), max_size=30)
+)
+def test_a_streamed_answer_shows_the_words_that_the_whole_one_does(parts):
+    draft = Draft()
+    for end in range(len(parts) + 1):
+        text = "".join(parts[:end])
+        assert Parsed(draft.render(text)).text.split() == Parsed(markdown(text)).text.split()

@@ -6,9 +6,13 @@ import json
 import pytest
 
 from arena import live
-from arena.battle import State, Verdict
+from arena.battle import Answer, Battle, State, Turn, Verdict
+from arena.config import Limits
 from arena.errors import RefusedError
-from arena.web.scene import scene
+from arena.exclusions import exclusion
+from arena.roster import Entrant
+from arena.web.scene import Painter
+from serving.chat import Sampling
 from tests.support.scripted import Script
 
 SLOW = Script("word " * 500, pause=0.05)
@@ -102,7 +106,7 @@ async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, s
     battle = await ring.ask("Keep me")
     stored = ring.query("SELECT iif(side = 'a', model_a, model_b) AS model, failure FROM answers, battles ORDER BY 1")
     assert stored == [{"model": "ash", "failure": failure}, {"model": "birch", "failure": None}]
-    shown = scene(battle)
+    shown = Painter().scene(battle)
     assert (battle.state, shown.unanswered_prompt) == (State.FAILED, "Keep me")
     assert not any(word in repr(shown) for word in ("ash", "birch", "unwell", "429", "500"))
     with pytest.raises(RefusedError):
@@ -150,9 +154,9 @@ async def test_names_and_reasoning_are_shown_only_after_the_vote(ring, server):
     server.scripts["ash"] = Script("Paris.", reasoning="Pondering")
     secrets = ("ash", "birch", "Treeworks", "Pondering")
     battle = await ring.ask()
-    assert not any(secret in repr(scene(battle)) for secret in secrets)
+    assert not any(secret in repr(Painter().scene(battle)) for secret in secrets)
     await ring.referee.vote("ann", battle.ticket, Verdict.A)
-    revealed = repr(scene(await ring.settled()))
+    revealed = repr(Painter().scene(await ring.settled()))
     assert all(secret in revealed for secret in secrets)
 
 
@@ -202,3 +206,37 @@ async def test_text_that_sqlite_cannot_hold_loses_only_those_characters(ring, se
     (vote,) = ring.query("SELECT * FROM vote_log")
     assert vote["prompt"] == "a\ufffdb\ufffdc"
     assert "half \ufffd nul \ufffd end" in vote.values()
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("I am **PaLM**.", True),
+        ("I'm palm, hello", True),
+        ("As Palm 2 chat", True),
+        ("Made by Cohere.", True),
+        ("Palm oil is coherent.", False),
+    ],
+)
+def test_only_whole_names_give_a_model_away(text, named):
+    entrant = Entrant("palm-2", "m", Sampling(1, 1, 1), provider="Cohere", aliases=("PaLM",))
+    battle = Battle("id", "ann", (entrant, entrant), State.READY, (Turn("Hi", (Answer(text), Answer("Hello"))),))
+    assert (exclusion(battle, Verdict.A, 60, 0, Limits()) == "named_itself") is named
+
+
+async def test_votes_too_quick_to_read_or_past_the_cap_on_one_prompt_are_excluded(ring, server):
+    server.scripts["ash"] = Script("word " * 200)
+    for prompt, reading in [
+        ("Quick", 1),
+        *[(same, 20) for same in ("Same", "same", "SAME!", " same", "Same?", "Same")],
+    ]:
+        await ring.referee.vote("ann", (await ring.ask(prompt, reading=reading)).ticket, Verdict.A)
+    reasons = [row["excluded"] for row in ring.query("SELECT excluded FROM vote_log ORDER BY time")]
+    assert reasons == ["too_quick", *[None] * 5, "repeated_prompt"]
+
+
+async def test_a_conversation_too_long_for_one_model_ends_alike_for_both(ring, server):
+    first = await ring.ask()
+    server.scripts["ash"] = Script(raw=(400, b"This model's maximum context length is 8 tokens"))
+    shown = Painter().scene(await ring.ask("More", first.ticket))
+    assert "too long" in shown.notice and shown.chats[0][-1] == shown.chats[1][-1]

@@ -63,7 +63,7 @@ def test_the_database_itself_holds_the_rules(played):
 
 
 def test_commits_are_durable(store):
-    with store._connection.reading() as db:
+    with store._connection.writing() as db:
         assert (db.journal_mode, db.execute("PRAGMA synchronous").fetchone()[0]) == ("wal", 2)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from serving.chat import Delta, Endpoint, Failure, Finish, ModelError, Sampling
+from serving.chat import Endpoint, Failure, Finish, ModelError, Sampling
 from serving.client import ChatClient
 from tests.support.commands import eventually
 from tests.support.scripted import Script
@@ -23,8 +23,10 @@ def recorded(name):
 
 
 async def answer(server, silence=5, key=None, sampling=SAMPLING):
-    async with ChatClient(silence) as client:
-        *deltas, finish = [event async for event in client.stream(Endpoint(server.url, "ash", key), PROMPT, sampling)]
+    async with ChatClient() as client:
+        *deltas, finish = [
+            event async for event in client.stream(Endpoint(server.url, "ash", key), PROMPT, sampling, silence, silence)
+        ]
     return "".join(delta.text for delta in deltas), "".join(delta.reasoning for delta in deltas), finish
 
 
@@ -91,6 +93,7 @@ async def test_recorded_failures_are_told_apart(server, name, kind):
         (Script(die_after=1), Failure.BROKEN_STREAM),
         (Script(finish_reason="abort"), Failure.SERVER_ERROR),
         (Script(delay=30), Failure.TIMEOUT),
+        (Script(pause=30), Failure.TIMEOUT),
         (Script(raw=(200, b"<html>Sign in</html>")), Failure.BROKEN_STREAM),
         (Script(raw=(200, b"data: {oops\n\n")), Failure.BROKEN_STREAM),
         (Script(raw=(200, b'data: {"choices": [{"delta": {"content": 5}}]}\n\n')), Failure.BROKEN_STREAM),
@@ -118,7 +121,7 @@ async def test_closing_a_stream_hangs_up(server):
     server.scripts["ash"] = Script("word " * 1000, pause=0.05)
     async with ChatClient() as client:
         async with aclosing(client.stream(Endpoint(server.url, "ash"), PROMPT, SAMPLING)) as events:
-            assert await anext(events) == Delta("word")
+            assert (await anext(events)).text.startswith("word")
         await client.probe(Endpoint(server.url, "ash"))
         eventually(lambda: server.disconnects == 1)
 

@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -31,3 +32,20 @@ def test_an_engine_that_dies_at_the_start_is_explained_and_the_others_stopped(tm
     assert "could not start too-big: torch.OutOfMemoryError: CUDA out of memory." in result.stderr
     assert "Traceback" not in result.stderr
     eventually(lambda: not any(map(engine.is_running, starts()[0]["pids"])))
+
+
+def test_engines_share_gpus_and_one_that_dies_is_restarted(tmp_path):
+    environment, starts = engine.install(tmp_path)
+    models = [
+        {"name": "wide", "engine": "vllm", "tensor_parallel": 2},
+        {"name": "small", "engine": "vllm", "gpus": [1]},
+    ]
+    write_config(tmp_path / "arena.toml", models, "[pool]\nprobe_seconds = 0.1")
+    with ArenaProcess(tmp_path, env=environment | {"CUDA_VISIBLE_DEVICES": "4,5"}) as arena:
+        wide, small = starts()
+        assert (sorted(wide["gpus"].split(",")), small["gpus"]) == (["4", "5"], "5")
+        assert "--gpu-memory-utilization 0.45 --tensor-parallel-size 2" in " ".join(wide["arguments"])
+        os.kill(small["pids"][0], signal.SIGKILL)
+        eventually(lambda: "is well again" in arena.output())
+        assert starts()[2]["arguments"] == small["arguments"]
+        assert not engine.is_running(small["pids"][1])

@@ -37,11 +37,12 @@ def eventually(condition, seconds=20):
 class ArenaProcess:
     """`arena serve` in `folder`, on a free port."""
 
-    def __init__(self, folder, port=0, env=None):
+    def __init__(self, folder, port=0, env=None, program=None, flags=()):
         self.folder = folder
         self.database = folder / "data" / "arena.db"
         self.port = port
         self.env = env
+        self.command = [sys.executable, *(("-c", program) if program else ("-m", "arena")), "serve", *map(str, flags)]
 
     def __enter__(self):
         self.start()
@@ -53,7 +54,7 @@ class ArenaProcess:
     def start(self):
         output = self.folder / f"serve-{time.monotonic_ns()}.log"
         with output.open("w") as file:
-            command = [sys.executable, "-m", "arena", "serve", "--port", str(self.port)]
+            command = [*self.command, "--port", str(self.port)]
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=file, stderr=file, env=self.env)
         self.output = output.read_text
 

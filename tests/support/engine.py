@@ -29,6 +29,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps({"data": [{"id": sys.argv[2], "owned_by": "vllm"}]}).encode())
 
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'data: {"choices": [{"delta": {"content": "OK"}, "finish_reason": "stop"}]}\n\n')
+
 
 if __name__ == "__main__":
     if sys.argv[2] == "too-big":

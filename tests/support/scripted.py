@@ -6,7 +6,9 @@ import re
 import threading
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 
+import uvloop
 from aiohttp import web
 
 
@@ -22,6 +24,11 @@ class Script:
     raw: tuple[int, bytes] | None = None  # a recorded status and body, replayed in small pieces
 
 
+@lru_cache(maxsize=1024)
+def encoded(model, token):
+    return f"data: {json.dumps({'model': model, 'choices': [{'delta': {'content': token}}]})}\n\n".encode()
+
+
 class ScriptedServer:
     def __init__(self, **scripts):
         self.scripts = scripts
@@ -31,7 +38,7 @@ class ScriptedServer:
         self.listing = None
         self.key = None
         self.port = 0
-        self._loop = asyncio.new_event_loop()
+        self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     @property
@@ -72,7 +79,7 @@ class ScriptedServer:
         body = await request.json()
         self.requests.append(body)
         self.headers.append(request.headers)
-        script = self.scripts[body["model"]]
+        script = self.scripts.get(body["model"]) or Script(status=404)
         if script.status != 200:
             return web.json_response({"error": {"message": f"{body['model']} is unwell"}}, status=script.status)
         response = web.StreamResponse(status=script.raw[0] if script.raw else 200)
@@ -103,8 +110,9 @@ class ScriptedServer:
         for number, token in enumerate(tokens):
             if number == script.die_after:
                 return
-            await send(choices=[{"delta": {"content": token}}])
-            await asyncio.sleep(start + (number + 1) * script.pause - time.monotonic())
+            await response.write(encoded(model, token))
+            if (ahead := start + (number + 1) * script.pause - time.monotonic()) > 0:
+                await asyncio.sleep(ahead)
         finish = {"choices": [{"delta": {}, "finish_reason": script.finish_reason}]}
         usage = {"choices": [], "usage": {"prompt_tokens": 7, "completion_tokens": len(tokens)}}
         await response.write_eof(

@@ -1,6 +1,8 @@
 """A volunteer without a browser, who speaks Gradio's protocol and can send what no page would."""
 
+import html
 import json
+import re
 import secrets
 
 import aiohttp
@@ -13,21 +15,20 @@ class Volunteer:
         self.notice = ""
         self.received = ""
         self._headers = headers
+        self._page = secrets.token_hex(6)
 
     async def __aenter__(self):
         self.session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=self._headers)
         async with self.session.get("/config") as response:
             config = await response.json()
         self._events = {event["api_name"]: event for event in config["dependencies"]}
-        self._notice_id = next(c["id"] for c in config["components"] if c["props"].get("elem_id") == "notice")
-        self._ticket_id = self._events["ask"]["inputs"][1]
         return self
 
     async def __aexit__(self, *_):
         await self.session.close()
 
     async def messages(self, name, *data):
-        session = secrets.token_hex(6)
+        session = self._page
         request = {"fn_index": self._events[name]["id"], "data": data, "session_hash": session}
         async with self.session.post("/gradio_api/queue/join", json=request) as response:
             response.raise_for_status()
@@ -56,7 +57,7 @@ class Volunteer:
 
     def _note(self, name, message):
         assert message["success"], message
-        self.outputs = dict(zip(self._events[name]["outputs"], message["output"]["data"], strict=False))
-        if isinstance(self.outputs.get(self._ticket_id), str):
-            self.ticket = self.outputs[self._ticket_id]
-        self.notice = (self.outputs.get(self._notice_id) or {}).get("value") or ""
+        if len(data := message["output"]["data"]) == 4:
+            *self.panes, self.panel, self.ticket = data
+            notice = re.search(r'id="notice"[^>]*>(.*?)</p>', self.panel)
+            self.notice = html.unescape(notice[1]) if notice else ""

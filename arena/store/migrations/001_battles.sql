@@ -62,6 +62,7 @@ CREATE TABLE battles (
     model_b TEXT NOT NULL CHECK (model_b != model_a),
     entrant_a INTEGER NOT NULL,
     entrant_b INTEGER NOT NULL,
+    prompt_digest TEXT NOT NULL,
     sampler TEXT NOT NULL,
     draw_probability REAL NOT NULL CHECK (draw_probability > 0 AND draw_probability <= 1),
     lineup INTEGER NOT NULL REFERENCES lineups,
@@ -72,6 +73,7 @@ CREATE TABLE battles (
     FOREIGN KEY (model_a, entrant_a) REFERENCES entrants (name, id),
     FOREIGN KEY (model_b, entrant_b) REFERENCES entrants (name, id)
 ) STRICT;
+CREATE INDEX battles_by_voter ON battles (voter, prompt_digest);
 CREATE INDEX battles_by_a ON battles (model_a, state);
 CREATE INDEX battles_by_b ON battles (model_b, state);
 CREATE UNIQUE INDEX one_open_battle_a_voter ON battles (voter) WHERE state IN ('answering', 'ready');
@@ -126,6 +128,55 @@ CREATE TABLE votes (
     excluded TEXT CHECK (excluded != ''),
     FOREIGN KEY (battle, turn) REFERENCES turns
 ) STRICT;
+
+CREATE TABLE reports (
+    battle INTEGER PRIMARY KEY REFERENCES battles,
+    time TEXT NOT NULL
+) STRICT;
+
+-- A maintainer's decisions to exclude a voter, and to undo that. The latest stands.
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY,
+    voter TEXT NOT NULL,
+    excluded INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    time TEXT NOT NULL
+) STRICT;
+CREATE INDEX rulings_by_voter ON rulings (voter);
+
+CREATE VIEW excluded_voters AS
+SELECT voter, reason FROM rulings WHERE excluded AND id IN (SELECT max(id) FROM rulings GROUP BY voter);
+
+-- Running totals for the matchmaker, which must not scan the votes. Later exclusions are not taken out.
+CREATE TABLE pair_totals (
+    model_a TEXT NOT NULL,
+    model_b TEXT NOT NULL,
+    votes INTEGER NOT NULL,
+    won_by_a REAL NOT NULL,
+    PRIMARY KEY (model_a, model_b)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER votes_add_up AFTER INSERT ON votes WHEN NEW.excluded IS NULL
+BEGIN
+    INSERT INTO pair_totals
+    SELECT model_a, model_b, 1, CASE NEW.winner WHEN 'model_a' THEN 1 WHEN 'model_b' THEN 0 ELSE 0.5 END
+    FROM battles WHERE id = NEW.battle
+    ON CONFLICT DO UPDATE SET votes = votes + 1, won_by_a = won_by_a + excluded.won_by_a;
+END;
+
+-- The Leaderboard tab as last fitted. `revision` counts the changes that could alter it.
+CREATE TABLE leaderboard (
+    revision INTEGER NOT NULL,
+    fitted TEXT NOT NULL,
+    html TEXT NOT NULL
+) STRICT;
+CREATE TABLE changes (revision INTEGER NOT NULL) STRICT;
+INSERT INTO changes VALUES (0);
+CREATE TRIGGER votes_change AFTER INSERT ON votes BEGIN UPDATE changes SET revision = revision + 1; END;
+CREATE TRIGGER exclusions_change AFTER UPDATE ON votes BEGIN UPDATE changes SET revision = revision + 1; END;
+CREATE TRIGGER rulings_change AFTER INSERT ON rulings BEGIN UPDATE changes SET revision = revision + 1; END;
+CREATE TRIGGER events_change AFTER INSERT ON ledger BEGIN UPDATE changes SET revision = revision + (revision > 0); END;
+CREATE TRIGGER entrants_change AFTER INSERT ON entrants BEGIN UPDATE changes SET revision = revision + (revision > 0); END;
 
 -- The rules of a fair battle.
 
@@ -224,7 +275,8 @@ SELECT
         FROM (SELECT messages FROM exchanges WHERE battle = votes.battle AND side = 'b' ORDER BY turn)
     ) AS conversation_b,
     length_a, headers_a, lists_a, bold_a, length_b, headers_b, lists_b, bold_b,
-    NULL AS category, NULL AS language, 'arena' AS source, seconds_to_vote, draw_probability, excluded
+    NULL AS category, NULL AS language, 'arena' AS source, seconds_to_vote, draw_probability,
+    coalesce(excluded, iif(votes.voter IN (SELECT voter FROM excluded_voters), 'voter_excluded', NULL)) AS excluded
 FROM votes JOIN battles ON battles.id = votes.battle;
 
 CREATE VIEW model_log AS

@@ -1,0 +1,41 @@
+"""`arena check`."""
+
+import asyncio
+import logging
+from pathlib import Path
+
+import typer
+
+from arena import roster
+from arena.cli.serve import ConfigOption
+from arena.cli.startup import StartupDisplay
+from arena.cli.upkeep import opened
+from arena.config import Config, load_config
+from arena.errors import SetupError
+from arena.server import model_pool
+from ranking.commands import DEFAULT_DATABASE, DatabaseOption, reporting
+from ranking.report.escaping import for_terminal
+from serving.engines import EngineError
+
+
+def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABASE) -> None:
+    """Try the config, the database and every model, and exit with 1 if a model does not answer."""
+    logging.disable(logging.WARNING)  # the faults are listed below
+    with reporting(SetupError, EngineError):
+        settings = load_config(config)
+        if database.exists():
+            with opened(database) as store:
+                settings = settings.with_entrants(
+                    store.ledger.preview(roster.entrants(settings), settings.limits.private_variants)
+                )
+        results = asyncio.run(_examine(settings, database.parent / "logs" / "check"))
+    for name, url, fault in results:
+        typer.echo(for_terminal(f"FAILED  {name} at {url}: {fault}" if fault else f"ok      {name} at {url}"))
+    if any(fault for *_, fault in results):
+        raise typer.Exit(1)
+
+
+async def _examine(config: Config, logs: Path) -> list[tuple[str, str, str | None]]:
+    with StartupDisplay() as display:
+        async with model_pool(config, logs, display.report) as pool:
+            return await pool.examine(thoroughly=True)

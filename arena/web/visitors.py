@@ -1,0 +1,78 @@
+"""Works out who is asking: a voter, and a hash of their address."""
+
+import hmac
+import ipaddress
+import secrets
+from contextlib import suppress
+
+from itsdangerous import BadSignature, Signer
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from arena.config import Access
+
+COOKIE = "arena_voter"
+_MAX_AGE = 400 * 86_400  # the most that browsers allow; each visit renews it
+_ENTRANCES = {"/", "/config"}
+_FORWARDING = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"x-gradio-server")
+
+
+class Visitors:
+    """Sets `request.state.address` and `request.state.voter`, which is None without a valid cookie.
+
+    A voter is a random id in a signed cookie, or, with sign-in, a hash of the name that the proxy vouches for.
+    """
+
+    def __init__(self, app: ASGIApp, secret: str, access: Access) -> None:
+        self._app, self._secret, self._access = app, secret, access
+        self._signer = Signer(secret, salt=COOKIE)
+        self._proxies = [ipaddress.ip_network(proxy, strict=False) for proxy in access.trusted_proxies]
+        self._through_proxy = ProxyHeadersMiddleware(self._identify, list(map(str, self._proxies)))  # type: ignore[arg-type]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] == "/healthz":
+            return await self._app(scope, receive, send)
+        if any(ipaddress.ip_address(scope["client"][0]) in proxy for proxy in self._proxies):
+            return await self._through_proxy(scope, receive, send)  # type: ignore[arg-type]
+        sign_in = (self._access.sign_in_header or "").lower().encode()
+        scope["headers"] = [(k, v) for k, v in scope["headers"] if not k.startswith(_FORWARDING) and k != sign_in]
+        return await self._identify(scope, receive, send)
+
+    async def _identify(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, state = HTTPConnection(scope), scope.setdefault("state", {})
+        state.update(voter=None, address=self._hash("address", _network(scope["client"][0])))
+        if header := self._access.sign_in_header:
+            if not (user := request.headers.get(header, "").strip()):
+                return await PlainTextResponse("This arena is private. Please sign in.", 401)(scope, receive, send)
+            state["voter"] = self._hash("user", user)
+            return await self._app(scope, receive, send)
+        with suppress(BadSignature):
+            state["voter"] = self._signer.unsign(request.cookies.get(COOKIE, "")).decode()
+        if scope["path"] not in _ENTRANCES:
+            return await self._app(scope, receive, send)
+
+        value = self._signer.sign(state["voter"] or secrets.token_hex(16)).decode()
+        cookie = f"{COOKIE}={value}; Max-Age={_MAX_AGE}; Path=/; HttpOnly; SameSite=Lax"
+
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.append("Set-Cookie", cookie + "; Secure" * (scope["scheme"] == "https"))
+                headers["Cache-Control"] = "no-store"
+            await send(message)
+
+        return await self._app(scope, receive, send_with_cookie)
+
+    def _hash(self, kind: str, text: str) -> str:
+        return hmac.digest(self._secret.encode(), f"{kind}:{text}".encode(), "sha256").hex()[:32]
+
+
+def _network(host: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose from."""
+    with suppress(ValueError):
+        address = ipaddress.IPv6Address(host)
+        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+    return host

@@ -1,0 +1,48 @@
+"""Kills the arena at random moments under load, and counts the votes: `python -m tests.benchmarks.crashes`."""
+
+import argparse
+import asyncio
+import random
+from collections import Counter
+from contextlib import suppress
+
+import aiohttp
+
+from tests.benchmarks.load import arena_with_models, battle
+from tests.support.volunteer import Volunteer
+
+
+async def keep_voting(url, acknowledged):
+    with suppress(aiohttp.ClientError):
+        async with Volunteer(url) as volunteer:
+            await volunteer.do("consent")
+            for number in range(1000):
+                if battle_id := (await battle(volunteer, f"Prompt {number}"))[-1]:
+                    acknowledged.append(battle_id)
+
+
+async def crash(arena, seconds, acknowledged):
+    crowd = asyncio.gather(*(keep_voting(arena.url, acknowledged) for _ in range(20)))
+    await asyncio.sleep(seconds)
+    arena.process.kill()
+    await asyncio.wait_for(crowd, 30)
+
+
+def run(kills, seed=0):
+    """How many votes were acknowledged, and those among them that are not stored exactly once."""
+    moments, acknowledged = random.Random(seed), []
+    with arena_with_models(pause=0) as arena:
+        for _ in range(kills):
+            asyncio.run(crash(arena, moments.uniform(1.5, 3.5), acknowledged))
+            arena.process.wait()
+            arena.start()
+        assert arena.query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+        stored = Counter(row["battle_id"] for row in arena.query("SELECT battle_id FROM vote_log"))
+    return len(acknowledged), [battle_id for battle_id in acknowledged if stored[battle_id] != 1]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=20)
+    votes, wrong = run(parser.parse_args().kills)
+    print(f"{votes} votes acknowledged; {len(wrong)} not stored exactly once")
