@@ -39,7 +39,7 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
         "/",
         theme=_theme(),
         css=_static("page.css") + code_colours(),
-        head=f"<script>{_static('page.js')}</script>",
+        head=f"<style>{_static('states.css')}</style><script>{_static('page.js')}</script>",
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
         show_error=False,  # an exception's text could name a model

@@ -45,7 +45,7 @@ def serve_models(pipe, pause):
 @contextmanager
 def arena_with_models(pause=1 / PACE, program=None, history=0):
     ours, theirs = multiprocessing.Pipe()
-    models = multiprocessing.Process(target=serve_models, args=(theirs, pause), daemon=True)
+    models = multiprocessing.get_context("spawn").Process(target=serve_models, args=(theirs, pause), daemon=True)
     models.start()
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -61,8 +61,9 @@ def arena_with_models(pause=1 / PACE, program=None, history=0):
         models.join()
 
 
-async def battle(volunteer, prompt):
+async def battle(volunteer, prompt, delay=0):
     """Seconds to the first text, to the end and for the vote, and the id of the battle if its vote was acknowledged."""
+    await asyncio.sleep(delay)
     start, first, volunteer.received = time.monotonic(), None, ""
     async for _ in volunteer.messages("ask", prompt, ""):
         if first is None and "lorem" in volunteer.received:
@@ -73,7 +74,7 @@ async def battle(volunteer, prompt):
     return first or duration, duration, time.monotonic() - start - duration, battle_id if saved else None
 
 
-async def drive(arena, battles, waves):
+async def drive(arena, battles, waves, spread=0):
     process, results, memory = psutil.Process(arena.process.pid), [], []
     async with AsyncExitStack() as stack:
         volunteers = [await stack.enter_async_context(Volunteer(arena.url)) for _ in range(battles)]
@@ -81,7 +82,9 @@ async def drive(arena, battles, waves):
         await battle(volunteers[0], "Warm up")
         before, refitting = sum(process.cpu_times()[:2]), bool(process.children())
         for wave in range(waves):
-            results += await asyncio.gather(*(battle(volunteer, f"Prompt {wave}") for volunteer in volunteers))
+            results += await asyncio.gather(
+                *(battle(one, f"Prompt {wave}", spread * n / battles) for n, one in enumerate(volunteers))
+            )
             memory.append(round(process.memory_info().rss / 2**20))
         cpu = sum(process.cpu_times()[:2]) - before
     first, durations, voting, acknowledged = zip(*results, strict=True)
@@ -102,12 +105,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--battles", type=int, default=100, help="at once")
     parser.add_argument("--waves", type=int, default=1, help="how many battles each volunteer plays")
+    parser.add_argument("--spread", type=float, default=0, help="seconds over which a wave starts")
     parser.add_argument("--history", type=int, default=0, help="votes already in the database, which starts a refit")
     parser.add_argument("--format", choices=["table", "json"], default="table")
     parser.add_argument("--no-baseline", action="store_true", help="skip the run that updates on every token")
     options = parser.parse_args()
     with arena_with_models(history=options.history) as arena:
-        result = uvloop.run(drive(arena, options.battles, options.waves))
+        result = uvloop.run(drive(arena, options.battles, options.waves, options.spread))
     if not options.no_baseline:
         with arena_with_models(program=EVERY_TOKEN) as arena:  # few enough that it keeps up, and drops no frame
             baseline = uvloop.run(drive(arena, min(options.battles, 12), 1))["cpu_ms_per_battle"]
