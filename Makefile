@@ -9,7 +9,7 @@ run: $(INSTALLED)  ## Start the arena. Flags go in ARGS, as in: make run ARGS="-
 
 test: $(INSTALLED)  ## Run the tests, fetching a browser first if there is none.
 	$(BIN)/python -m tests.support.chromium
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)  ## Check style, types and the import rules.
 	$(BIN)/ruff check .

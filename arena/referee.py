@@ -137,6 +137,12 @@ class Referee:
         await self._end_turn(voter, State.ABANDONED)
         await asyncio.to_thread(self._store.leave_battle, voter, self._clock())
 
+    async def erase(self, voter: str) -> int:
+        await self._end_turn(voter, State.ABANDONED)
+        if erased := await asyncio.to_thread(self._store.erase, voter, self._clock()):
+            await asyncio.to_thread(self._store.scrub)
+        return erased
+
     async def abandon_idle(self) -> None:
         now = self._clock()
         await asyncio.to_thread(self._store.abandon_idle, now - ABANDON_AFTER, now)

@@ -7,9 +7,14 @@ from contextlib import suppress
 if __name__ == "__main__":
     os.nice(15)  # before the slow imports
 
-    import ranking
-    from ranking.report.html import standings_html
+    from ranking.logs.models import model_table
+    from ranking.logs.votelog import as_log
+    from ranking.report import content
+    from ranking.report.html import report_html
     from ranking.selection import NoVotesError
+    from ranking.settings import Settings
 
     with suppress(NoVotesError):
-        sys.stdout.buffer.write(standings_html(ranking.rank(sys.argv[1], public=True)).encode())
+        log = as_log(sys.argv[1], content.COLUMNS)
+        report = content.gather(log, Settings(), model_table(None, log, battle_counts=True))
+        sys.stdout.buffer.write(report_html(report).encode())

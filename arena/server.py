@@ -13,7 +13,7 @@ import uvicorn
 from prometheus_client import make_asgi_app
 from starlette.types import ASGIApp
 
-from arena import roster
+from arena import roster, topics
 from arena.admission import Admission
 from arena.config import Config
 from arena.errors import SetupError
@@ -65,6 +65,7 @@ async def serving(
         config = config.with_entrants(store.ledger.preview(entrants, cap))
         pool = await stack.enter_async_context(model_pool(config, database.parent / "logs", report))
         await pool.examine()
+        topics.prepare()
         store.ledger.enrol(entrants, cap, datetime.now(UTC))
         matchmaker = Matchmaker(store, pool, entrants, config.pairing, SystemRandom())
         admission = Admission(config.limits, pool, next(iter(roster.entrants(config, "guard")), None))
@@ -79,7 +80,7 @@ async def serving(
             )
         stack.push_async_callback(referee.close, _DRAIN_SECONDS)
         stack.push_async_callback(leaderboard.close)
-        for chore in (pool.monitor(), _upkeep(referee, leaderboard)):
+        for chore in (pool.monitor(), _upkeep(store, referee, leaderboard)):
             stack.callback(asyncio.create_task(chore).cancel)
         yield
 
@@ -116,9 +117,11 @@ async def _web_server(
         await task
 
 
-async def _upkeep(referee: Referee, leaderboard: Leaderboard) -> None:
+async def _upkeep(store: Store, referee: Referee, leaderboard: Leaderboard) -> None:
     while True:
         with suppress(StoreError):  # the next pass will catch up
             await referee.abandon_idle()
+            if store.has_remains:
+                await asyncio.to_thread(store.scrub)
             await leaderboard.refresh()
         await asyncio.sleep(_UPKEEP_SECONDS)

@@ -1,5 +1,6 @@
 """`python -m ranking.fit`: standings from vote logs."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ from typer import Option
 from ranking import commands
 from ranking.board import build_standings
 from ranking.logs.models import model_table
+from ranking.report import content
 from ranking.report.text import Format, format_standings
 from ranking.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
 
@@ -21,6 +23,9 @@ def fit(
     votes: commands.VotesArgument = None,
     database: commands.DatabaseOption = commands.DEFAULT_DATABASE,
     form: commands.FormatOption = Format.TABLE,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also publish a static site there, as with --public.")
+    ] = None,
     method: Annotated[Method, Option(help="The model to fit.")] = Method.BRADLEY_TERRY,
     ci: Annotated[Intervals, Option(help="How to make the intervals.")] = Intervals.BOOTSTRAP,
     rounds: Annotated[int, Option(help="Bootstrap rounds.")] = 1000,
@@ -65,9 +70,16 @@ def fit(
             verify=verify,
             public=public,
         )
-        log = commands.open_log(votes, database, columns, skip_invalid, settings.columns())
+        log = commands.open_log(
+            votes, database, columns, skip_invalid, settings.columns() | (content.COLUMNS if out else set())
+        )
+        table = model_table(models, log, battle_counts=bool(out))
         with commands.progress("Resampling", rounds) as advance:
-            standings = build_standings(log, settings, model_table(models, log), advance)
+            if out:
+                from ranking.report.site import publish  # the charting library is slow to import
+
+                publish(out, report := content.gather(log, settings, table, advance), log, models)
+            standings = report.standings if out else build_standings(log, settings, table, advance)
     typer.echo(format_standings(standings, form))
     commands.warn(standings.warnings)
     if verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:

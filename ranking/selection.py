@@ -79,9 +79,9 @@ def slices(table: pd.DataFrame, settings: Settings) -> dict[str, Bools]:
         within = time.notna()
         outside["undated"] = ~within.to_numpy()
         if settings.since:
-            within &= time >= _period("--since", settings.since)[0]
+            within &= time >= period("--since", settings.since)[0]
         if settings.until:
-            within &= time < _period("--until", settings.until)[1]
+            within &= time < period("--until", settings.until)[1]
         outside["outside_dates"] = ~within.to_numpy()
     return outside
 
@@ -107,7 +107,7 @@ def _unusable(table: pd.DataFrame, settings: Settings) -> dict[str, Bools]:
     return reasons
 
 
-def _period(flag: str, value: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
+def period(flag: str, value: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The start and end of a year, month, day or moment."""
     text = str(value).strip()
     year, month = re.fullmatch(r"\d{4}", text), re.fullmatch(r"\d{4}[-/]\d\d?|[A-Za-z]+\.? \d{4}", text)

@@ -91,6 +91,7 @@ class Settings:
         """The optional columns of the log that these settings use."""
         uses = {
             ("voter",): self.cluster in {None, Cluster.VOTER},
+            ("source",): True,
             ("question_id", "prompt"): self.cluster == Cluster.PROMPT,
             ("time",): self.method == Method.ELO or self.since or self.until,
             ("category",): self.category,

@@ -14,6 +14,7 @@ from arena.store.migrations import migrations, scripts
 
 _APPLICATION_ID = int.from_bytes(b"PWAR")
 _BUSY_SECONDS = 5
+_QUICK_REBUILD_PAGES = 16_000  # 64 MB
 
 
 class StoreError(Exception):
@@ -41,6 +42,7 @@ class Connection:
             self._db.enable_wal()
             self._db.execute("PRAGMA synchronous = FULL")  # with less, a power cut can undo a commit
             self._db.execute("PRAGMA foreign_keys = ON")
+            self._db.execute("PRAGMA secure_delete = ON")  # erased text is overwritten
             with self.writing() as db:
                 db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 migrations().apply(db)
@@ -58,6 +60,13 @@ class Connection:
         """Commits to disk on leaving. It locks at once, since a deferred transaction fails rather than waits."""
         with _transaction(self._db, self._write_lock, "BEGIN IMMEDIATE") as db:
             yield db
+
+    def scrub(self, thoroughly: bool) -> bool:
+        """Empties the write-ahead log. A small file is also rebuilt, lest a moved row has left a copy behind."""
+        with _transaction(self._db, self._write_lock, "SELECT 1") as db:
+            if thoroughly or db.execute("PRAGMA page_count").fetchone()[0] < _QUICK_REBUILD_PAGES:
+                db.execute("VACUUM")
+            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def copy_to(self, path: Path) -> None:
         """One consistent snapshot, which holds up no writer."""

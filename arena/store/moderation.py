@@ -34,7 +34,9 @@ class Moderation:
     def set_excluded(self, voter: str, excluded: bool, reason: str, now: datetime) -> int:
         """Applies to the voter's past and future votes. Returns how many there are so far."""
         with self._connection.writing() as db:
-            if not db.execute("SELECT 1 FROM consents WHERE voter = ?", [voter]).fetchall():
+            if not db.execute(
+                "SELECT 1 FROM consents WHERE voter = ?1 UNION SELECT 1 FROM imported_votes WHERE voter = ?1", [voter]
+            ).fetchall():
                 raise SetupError(f'There is no voter "{voter}". `arena voters list` shows their ids.')
             if excluded == bool(db.execute("SELECT 1 FROM excluded_voters WHERE voter = ?", [voter]).fetchall()):
                 raise SetupError(f"{voter} is {'already' if excluded else 'not'} excluded.")
@@ -42,7 +44,7 @@ class Moderation:
                 "INSERT INTO rulings (voter, excluded, reason, time) VALUES (?, ?, ?, ?)",
                 [voter, excluded, reason, stamp(now)],
             )
-            voted = "SELECT count(*) FROM battles WHERE voter = ? AND state = 'voted'"
+            voted = "SELECT total(count) FROM vote_log WHERE voter = ?"
             return int(db.execute(voted, [voter]).fetchone()[0])
 
     def voters(self, most: int) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from pathlib import Path
@@ -10,12 +11,15 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from arena import topics
 from arena.battle import SIDES, Answer, Battle, State, Turn, Verdict
 from arena.matchmaking import Draw
 from arena.roster import Entrant
 from arena.store import entrants
-from arena.store.connection import Connection, stamp
+from arena.store.connection import Connection, StoreError, stamp
+from arena.store.erasure import erase
 from arena.store.ledger import Ledger, codename
+from arena.store.logs import Logs
 from arena.store.moderation import Moderation
 from ranking.style import count_style
 from serving.chat import Failure
@@ -35,6 +39,8 @@ class Store:
         self.path = path
         self._connection = Connection(path)
         self._entrant_rows: dict[Entrant, int] = {}  # rows never change
+        self.has_remains = False  # of erased text, in the write-ahead log
+        self.logs = Logs(self._connection)
         self.ledger = Ledger(self._connection)
         self.moderation = Moderation(self._connection)
 
@@ -61,6 +67,8 @@ class Store:
     def add_battle(self, battle: Battle, draw: Draw, consent_version: str, now: datetime) -> None:
         """Stores the draw and the first prompt. The voter's open battle, if any, is abandoned."""
         lineup = json.dumps(draw.eligible, ensure_ascii=False)
+        opening = battle.turns[0].prompt
+        labels = {"category": topics.category(opening), "language": topics.language(opening)}
         with self._connection.writing() as db:
             _leave(db, battle.voter, now)
             db.execute("INSERT INTO lineups (models) VALUES (?) ON CONFLICT DO NOTHING", [lineup])
@@ -80,7 +88,7 @@ class Store:
                 if entrant not in self._entrant_rows:
                     self._entrant_rows[entrant] = entrants.row_id(db, entrant)
                 row |= {f"model_{side}": entrant.name, f"entrant_{side}": self._entrant_rows[entrant]}
-            _insert(db, "battles", row)
+            _insert(db, "battles", row | labels)
             _insert(db, "current_battles", {"voter": battle.voter, "battle": _last_turn(db, battle)["battle"]})
             _add_turn(db, battle, now)
 
@@ -136,6 +144,24 @@ class Store:
     def current_battle(self, voter: str) -> Battle | None:
         with self._connection.reading() as db:
             return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
+
+    def battles_of(self, voter: str, most: int = -1) -> list[Battle]:
+        """Newest first. Each is read on its own, so that a long history holds up nobody else."""
+        with self._connection.reading() as db:
+            ids = db.execute(
+                "SELECT battle_id FROM battles WHERE voter = ? ORDER BY id DESC LIMIT ?", [voter, most]
+            ).fetchall()
+        return [battle for (own,) in ids if (battle := self.battle(voter, own))]
+
+    def erase(self, voter: str, now: datetime) -> int:
+        return erase(self._connection, voter, now)
+
+    def scrub(self, thoroughly: bool = False) -> bool:
+        """Clears the files of erased text. False if another reader is in the way."""
+        self.has_remains = True
+        with suppress(StoreError):
+            self.has_remains = not self._connection.scrub(thoroughly)
+        return not self.has_remains
 
     def votes_on_prompt(self, battle: Battle) -> int:
         """How many times this voter has voted on a battle that opened the same way."""

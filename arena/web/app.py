@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import gradio as gr
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from arena import consent
@@ -12,11 +12,13 @@ from arena.leaderboard import Leaderboard
 from arena.referee import Referee
 from arena.store import Store
 from arena.web.battle_tab import BattleTab
+from arena.web.history_tab import DOWNLOAD, add_history, record
 from arena.web.leaderboard_tab import add_leaderboard
 from arena.web.markup import code_colours, plain
 from arena.web.perimeter import Perimeter
 from arena.web.visitors import Visitors
 from arena.web.widgets import html
+from ranking.report.assets import asset
 
 _STATIC = Path(__file__).parent / "static"
 _EVENTS_AT_ONCE = 2000  # Gradio's 40 would make votes wait behind battles, though our handlers need no threads
@@ -33,13 +35,19 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
         status = referee.health()
         return JSONResponse({"status": status}, 200 if status == "ok" else 503)
 
+    @app.get(f"/{DOWNLOAD}")
+    def download(request: Request) -> JSONResponse:
+        battles = store.battles_of(request.state.voter) if request.state.voter else []
+        headers = {"Content-Disposition": f"attachment; filename={DOWNLOAD}", "Cache-Control": "no-store"}
+        return JSONResponse([record(battle) for battle in battles], headers=headers)
+
     gr.mount_gradio_app(
         app,
-        _page(config.title, referee, leaderboard),
+        _page(config.title, store, referee, leaderboard),
         "/",
         theme=_theme(),
         css=_static("page.css") + code_colours(),
-        head=f"<style>{_static('states.css')}</style><script>{_static('page.js')}</script>",
+        head=f"<style>{_static('states.css')}{asset('report.css')}</style><script>{_static('page.js')}{asset('report.js')}</script>",
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
         show_error=False,  # an exception's text could name a model
@@ -51,15 +59,17 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
     return app
 
 
-def _page(title: str, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
+def _page(title: str, store: Store, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
     page = gr.Blocks(title=title, analytics_enabled=False, fill_width=True)
     with page:
         html(f'<h1><img src="favicon.ico" alt="">{plain(title)}</h1>', elem_id="masthead")
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("Battle", elem_id="battle"):
-                BattleTab(page, referee)
+                battle_tab = BattleTab(page, referee)
             with gr.Tab("Leaderboard") as tab:
                 add_leaderboard(tab, leaderboard)
+            with gr.Tab("History") as tab:
+                add_history(tab, store, referee, battle_tab)
             with gr.Tab("About"):
                 gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
     page.state_session_capacity = 500  # Gradio copies the page for each visit, and we keep nothing in the copy

@@ -14,12 +14,6 @@ _EMPTY = (
     '<div class="empty"><h2>No standings yet</h2>'
     "<p>They appear with the first vote that counts. Open the Battle tab, ask something and pick an answer.</p></div>"
 )
-_HEADING = (
-    "<h2>Standings</h2><p>A lead of 100 points wins about 64% of battles. "
-    "Where the votes cannot tell models apart yet, their rank is a range.</p>"
-)
-
-
 _WAITING = '<div class="empty"><p>Counting the votes…</p></div>'
 
 
@@ -40,4 +34,4 @@ def _sheet(snapshot: Snapshot, current: bool) -> str:
     minutes = (datetime.now(UTC) - snapshot.fitted).total_seconds() // 60
     age = f"{plural(minutes, 'minute')} ago" if minutes else "under a minute ago"
     freshness = "Up to date with every vote." if current else f"Fitted {age}; newer votes are being counted."
-    return f'<div>{_HEADING}<p class="remark">{freshness}</p>{snapshot.html}</div>'
+    return f'<div><p class="remark">{freshness}</p>{snapshot.html}</div>'

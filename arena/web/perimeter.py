@@ -7,7 +7,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OPEN = re.compile(
-    r"/(|healthz|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
+    r"/(|healthz|my-battles\.json|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
     r"|gradio_api/(queue/join|queue/data|heartbeat/[^/]+|info|app_id))"
 )
 _HEADERS = {

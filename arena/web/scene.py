@@ -73,6 +73,12 @@ def _answered(battle: Battle) -> bool:
     return not cut_off and all(answer.finish_reason for answer in battle.turns[-1].answers)
 
 
+def visible_answers(battle: Battle) -> list[tuple[str, str]]:
+    """Unfinished ones are cut to one length, or the longer would show which model was faster, or had failed."""
+    *earlier, (a, b) = [(turn.answers[0].text, turn.answers[1].text) for turn in battle.turns]
+    return [*earlier, (a, b) if _answered(battle) else (a[: len(b)], b[: len(a)])]
+
+
 def _chat(battle: Battle, side: int, draft: Draft) -> Chat:
     chat = []
     for number, turn in enumerate(battle.turns, 1):
@@ -81,9 +87,8 @@ def _chat(battle: Battle, side: int, draft: Draft) -> Chat:
             body = _whole(answer, revealed=battle.state is State.VOTED and not battle.codenames[side]) + "</div>"
         elif battle.state is State.ANSWERING:
             body = draft.render(answer.text) or _WAITING
-        else:  # cut to one length, or the longer text would show which model was faster, or had failed
-            common = min(len(other.text) for other in turn.answers)
-            body = markdown(answer.text[:common]) + _remark("Not finished.") + "</div>"
+        else:
+            body = markdown(visible_answers(battle)[-1][side]) + _remark("Not finished.") + "</div>"
         chat.append(("user", f'<div class="asked as-written" dir="auto">{plain(turn.prompt)}</div>'))
         chat.append(("assistant", f'<div class="answer" dir="auto">{body}'))
     return chat
@@ -103,7 +108,7 @@ def _remark(text: str) -> str:
     return f'<p class="remark">{text}</p>'
 
 
-def _identities(battle: Battle) -> list[tuple[str, str]]:
+def identities(battle: Battle) -> list[tuple[str, str]]:
     """Each side's name, and a line about it."""
     return [
         (codename, "An unpublished model, under a codename")
@@ -115,7 +120,7 @@ def _identities(battle: Battle) -> list[tuple[str, str]]:
 
 def _reveal(battle: Battle) -> str:
     cards = []
-    for side, (name, facts), verdict in zip(SIDES, _identities(battle), (Verdict.A, Verdict.B), strict=True):
+    for side, (name, facts), verdict in zip(SIDES, identities(battle), (Verdict.A, Verdict.B), strict=True):
         picked = battle.verdict is verdict
         cards.append(
             f'<div class="card{" picked" * picked}"><small>Model {side.upper()}{" · your pick" * picked}</small>'

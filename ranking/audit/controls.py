@@ -23,7 +23,7 @@ def controlled(evidence: Evidence, settings: Settings, causes: dict[str, str], w
         selection = select(evidence.selection.table, settings) if settings.style_control else evidence.selection
         result = estimate(selection, adjust(selection, settings), replace(settings, rounds=2), lambda _: None)
     except InputError as error:
-        raise CannotAuditError(str(error)) from error
+        raise CannotAuditError("This " + str(error).partition(" ")[2]) from error  # in place of the flag
     if not result.effects:
         raise CannotAuditError("The answers never differ in style, so its effect cannot be measured.")
     m = len(selection.names)
@@ -37,8 +37,8 @@ def controlled(evidence: Evidence, settings: Settings, causes: dict[str, str], w
         z = abs(effect) / np.sqrt(result.covariance[index, index])
         p_value = min(1, 2 * len(result.effects) * NormalDist().cdf(-z))
         summary = (
-            f"{causes[name]} is worth {POINTS * effect:+.0f} points (95% interval {POINTS * lower:+.0f} to "
-            f"{POINTS * upper:+.0f}), and {chance(p_value)}."
+            f"{causes[name]} is worth {POINTS * effect:+z.0f} points (95% interval {POINTS * lower:+z.0f} to "
+            f"{POINTS * upper:+z.0f}), and {chance(p_value)}."
         )
         figures = {"effect": effect, "lower": lower, "upper": upper, "points": POINTS * effect, "p_value": p_value}
         findings.append(Finding(name, summary, p_value < _ALPHA, figures))

@@ -28,12 +28,9 @@ def audit(evidence: Evidence) -> Outcome:
         lead = f"{names[above]}'s lead of {gap:.1f} points over {names[below]} for rank {rank}"
         dropped = votes_to_flip(fit, above, below)
         if dropped is None:
-            summary = f"No set of votes was found whose removal reverses {lead}."
-            findings.append(
-                Finding(
-                    names[above], summary, bool(board.provisional[[above, below]].any()), {"rank": rank, "gap": gap}
-                )
-            )
+            thin = bool(board.provisional[[above, below]].any())
+            summary = f"{lead} is provisional." if thin else f"No set of votes was found whose removal reverses {lead}."
+            findings.append(Finding(names[above], summary, thin, {"rank": rank, "gap": gap}))
             continue
         votes = dropped.count.sum()
         summary = (

@@ -12,13 +12,13 @@ from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 from ranking.logs.files import Source
 from ranking.logs.models import model_table
-from ranking.logs.votelog import VoteLog, as_log
+from ranking.logs.votelog import USUAL, VoteLog, as_log
 
 
 @dataclass(frozen=True)
 class _Entry:
     run: Callable[[Evidence], Outcome]
-    columns: tuple[str, ...] = ()  # of the vote log, beyond `voter`
+    columns: tuple[str, ...] = ()  # of the vote log, beyond the usual ones
 
 
 AUDITS = {
@@ -62,7 +62,7 @@ def chosen(only: Sequence[str] | None) -> list[str]:
 
 
 def columns_for(names: Sequence[str]) -> set[str]:
-    return {"voter", *(column for name in names for column in AUDITS[name].columns)}
+    return {*USUAL, *(column for name in names for column in AUDITS[name].columns)}
 
 
 def audit_evidence(

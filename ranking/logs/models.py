@@ -18,7 +18,7 @@ _LABELS = ("provider", "family", "licence", "codename")
 _TIMES = ("submitted", "published", "retired")
 _COUNTS = ("variants_tested", "battles", "failures", "unvoted")
 COLUMNS = ("model", *_LABELS, *_TIMES, "variants_tested", "price")
-BATTLE_COUNTS = ("battles", "failures", "unvoted")  # slow to get from a large database
+BATTLE_COUNTS = ("battles", "failures", "unvoted", "speed")  # slow to get from a large database
 _OTHER_NAMES = {"license": "licence", "name": "model", "organization": "provider", "organisation": "provider"}
 
 

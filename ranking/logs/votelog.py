@@ -21,6 +21,7 @@ from ranking.logs.values import Fault, label, labels
 from ranking.logs.verdicts import blank_labels, read_verdicts
 from ranking.methods.comparisons import Bools
 
+USUAL = ("voter", "source")
 _VERDICT_COLUMNS = ("count", "excluded", "anony", "dedup_tag")
 NAMEABLE = ("model_a", "model_b", "winner", *(name for name in ORIGINS if name not in {"anony", "dedup_tag"}))
 
@@ -30,7 +31,7 @@ class Request:
     sources: tuple[Source, ...]
     names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own
     skip_invalid: bool = False
-    optional: frozenset[str] = frozenset({"voter"})  # the optional columns to load
+    optional: frozenset[str] = frozenset(USUAL)  # the optional columns to load
     versions: Mapping[Path, tuple[int, int]] = field(default_factory=dict)  # of the files, once read
 
 
@@ -38,7 +39,7 @@ class Request:
 class VoteLog:
     """Votes in the columns of docs/formats.md, one row a vote or a count of equal votes.
 
-    `table` holds the required columns, `count`, `excluded` and `voter`. `load` brings in others.
+    `table` holds the required columns, `count`, `excluded`, `voter` and `source`. `load` brings in others.
     """
 
     table: pd.DataFrame = field(repr=False)
@@ -79,7 +80,7 @@ def request_for(
     source: Source | Sequence[Source],
     columns: Mapping[str, str] | None = None,
     skip_invalid: bool = False,
-    optional: Iterable[str] = ("voter",),
+    optional: Iterable[str] = USUAL,
 ) -> Request:
     sources = (source,) if isinstance(source, str | PathLike | pd.DataFrame) else tuple(source)
     if not sources:
@@ -106,6 +107,8 @@ def as_log(votes: VoteLog | Source | Sequence[Source], optional: Collection[str]
 def read(request: Request) -> VoteLog:
     table = _stacked([_read_source(source, request) for source in request.sources])
     table["model_a"], table["model_b"], warnings = _one_spelling(table)
+    if "source" in table and (table["source"] == "simulated").any():
+        warnings.append("These votes are simulated.")
     if "time" in table and (table["time"] < pd.Timestamp("1990", tz="UTC")).any():
         warnings.append(
             "Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME."

@@ -80,13 +80,13 @@ async def drive(arena, battles, waves, spread=0):
         volunteers = [await stack.enter_async_context(Volunteer(arena.url)) for _ in range(battles)]
         await asyncio.gather(*(volunteer.do("consent") for volunteer in volunteers))
         await battle(volunteers[0], "Warm up")
-        before, refitting = sum(process.cpu_times()[:2]), bool(process.children())
+        before = sum(process.cpu_times()[:2])
         for wave in range(waves):
             results += await asyncio.gather(
                 *(battle(one, f"Prompt {wave}", spread * n / battles) for n, one in enumerate(volunteers))
             )
             memory.append(round(process.memory_info().rss / 2**20))
-        cpu = sum(process.cpu_times()[:2]) - before
+        cpu, refitting = sum(process.cpu_times()[:2]) - before, bool(process.children())
     first, durations, voting, acknowledged = zip(*results, strict=True)
     stored = {row["battle_id"] for row in arena.query("SELECT battle_id FROM vote_log WHERE voter NOT LIKE 'past-%'")}
     return {

@@ -178,7 +178,7 @@ def test_a_phone_favours_neither_side_and_keeps_the_verdicts_in_reach(arena, scr
         assert ann[name].bounding_box()["height"] >= 44
     ann["vote-a"].click()
     ann.open_tab("Leaderboard")
-    expect(ann["leaderboard"].locator("tbody td").last).to_be_in_viewport(ratio=0.99)
+    expect(ann["leaderboard"].locator("tbody td.votes").first).to_be_in_viewport(ratio=0.99)
     assert ann.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
@@ -195,3 +195,23 @@ def test_a_double_click_on_send_does_not_stop_and_stop_spares_a_draft(arena, scr
     ann["stop"].click()
     expect(ann["notice"]).to_contain_text("Stopped")
     expect(ann["prompt"]).to_have_value("My next question")
+
+
+def test_a_volunteer_reads_downloads_and_erases_their_battles(arena, script, visit):
+    ann = visit(arena.url).agree()
+    ann.ask("Forget <b>this</b>")
+    ann["vote-a"].click()
+    expect(ann["reveal"]).to_be_visible()
+    ann.open_tab("History")
+    expect(ann["history"]).to_contain_text(re.compile("Forget <b>this</b>.*you preferred A"))
+    with ann.page.expect_download() as download:
+        ann["download"].click()
+    assert [battle["turns"][0]["prompt"] for battle in json.loads(download.value.path().read_text())] == [
+        "Forget <b>this</b>"
+    ]
+    ann["erase"].click()
+    ann["erase-confirm"].click()
+    expect(ann["history"]).to_contain_text("Erased 1 battle")
+    assert arena.query("SELECT 1 FROM turns WHERE prompt LIKE 'Forget%'") == []
+    ann.open_tab("Battle")
+    expect(ann["examples"]).to_be_visible()

@@ -21,6 +21,6 @@ with scripted["ScriptedServer"](ash=None, birch=None) as server:
         assert b"Which answer is better?" in page.read()
 
 Path("votes.csv").write_text("model_a,model_b,winner\nash,birch,model_b\n")
-fit = support["run"]("ranking.fit", "votes.csv", "--format", "json", "--verify")
+fit = support["run"]("ranking.fit", "votes.csv", "--format", "json", "--verify", "--out", "site")
 assert json.loads(fit.stdout)["standings"][0]["model"] == "birch", fit.stderr
 print("The wheel works outside the checkout.")

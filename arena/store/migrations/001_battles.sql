@@ -63,6 +63,8 @@ CREATE TABLE battles (
     entrant_a INTEGER NOT NULL,
     entrant_b INTEGER NOT NULL,
     prompt_digest TEXT NOT NULL,
+    category TEXT,
+    language TEXT,
     sampler TEXT NOT NULL,
     draw_probability REAL NOT NULL CHECK (draw_probability > 0 AND draw_probability <= 1),
     lineup INTEGER NOT NULL REFERENCES lineups,
@@ -147,6 +149,49 @@ CREATE INDEX rulings_by_voter ON rulings (voter);
 CREATE VIEW excluded_voters AS
 SELECT voter, reason FROM rulings WHERE excluded AND id IN (SELECT max(id) FROM rulings GROUP BY voter);
 
+-- Holds a voter only within the transaction that erases their battles.
+CREATE TABLE erasing (voter TEXT NOT NULL) STRICT;
+
+CREATE TABLE erasures (
+    time TEXT NOT NULL,
+    battles INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE imported_votes (
+    source TEXT NOT NULL,
+    digest INTEGER NOT NULL,  -- of the row's content
+    copy INTEGER NOT NULL,  -- which of the equal rows in its file it is
+    model_a TEXT NOT NULL,
+    model_b TEXT NOT NULL,
+    winner TEXT CHECK (winner IN ('model_a', 'model_b', 'tie', 'both_bad')),
+    count INTEGER NOT NULL,
+    battle_id TEXT,
+    question_id TEXT,
+    voter TEXT,
+    time TEXT,
+    category TEXT,
+    language TEXT,
+    excluded TEXT,
+    turn INTEGER,
+    length_a INTEGER,
+    headers_a INTEGER,
+    lists_a INTEGER,
+    bold_a INTEGER,
+    length_b INTEGER,
+    headers_b INTEGER,
+    lists_b INTEGER,
+    bold_b INTEGER,
+    seconds_to_vote REAL,
+    draw_probability REAL,
+    prompt TEXT,
+    response_a TEXT,
+    response_b TEXT,
+    conversation_a TEXT,
+    conversation_b TEXT,
+    UNIQUE (source, digest, copy)
+) STRICT;
+CREATE INDEX imported_by_voter ON imported_votes (voter);
+
 -- Running totals for the matchmaker, which must not scan the votes. Later exclusions are not taken out.
 CREATE TABLE pair_totals (
     model_a TEXT NOT NULL,
@@ -224,7 +269,7 @@ CREATE TRIGGER votes_are_final BEFORE UPDATE OF
 ON votes
 BEGIN SELECT RAISE(ABORT, 'a vote can be excluded, but not changed'); END;
 
--- Nothing is rewritten or withdrawn.
+-- Nothing is rewritten or withdrawn, unless its voter asks.
 
 CREATE TRIGGER ledger_no_replace BEFORE INSERT ON ledger WHEN EXISTS (SELECT 1 FROM ledger WHERE id = NEW.id)
 BEGIN SELECT RAISE(ABORT, 'append-only'); END;
@@ -237,10 +282,18 @@ CREATE TRIGGER answers_no_update BEFORE UPDATE ON answers BEGIN SELECT RAISE(ABO
 CREATE TRIGGER ledger_no_delete BEFORE DELETE ON ledger BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER entrants_no_delete BEFORE DELETE ON entrants BEGIN SELECT RAISE(ABORT, 'append-only'); END;
 CREATE TRIGGER lineups_no_delete BEFORE DELETE ON lineups BEGIN SELECT RAISE(ABORT, 'append-only'); END;
-CREATE TRIGGER turns_no_delete BEFORE DELETE ON turns BEGIN SELECT RAISE(ABORT, 'append-only'); END;
-CREATE TRIGGER answers_no_delete BEFORE DELETE ON answers BEGIN SELECT RAISE(ABORT, 'append-only'); END;
-CREATE TRIGGER battles_no_delete BEFORE DELETE ON battles BEGIN SELECT RAISE(ABORT, 'append-only'); END;
-CREATE TRIGGER votes_no_delete BEFORE DELETE ON votes BEGIN SELECT RAISE(ABORT, 'append-only'); END;
+CREATE TRIGGER turns_no_delete BEFORE DELETE ON turns
+WHEN NOT EXISTS (SELECT 1 FROM erasing JOIN battles USING (voter) WHERE id = OLD.battle)
+BEGIN SELECT RAISE(ABORT, 'only its voter can erase a battle'); END;
+CREATE TRIGGER answers_no_delete BEFORE DELETE ON answers
+WHEN NOT EXISTS (SELECT 1 FROM erasing JOIN battles USING (voter) WHERE id = OLD.battle)
+BEGIN SELECT RAISE(ABORT, 'only its voter can erase a battle'); END;
+CREATE TRIGGER battles_no_delete BEFORE DELETE ON battles
+WHEN NOT EXISTS (SELECT 1 FROM erasing JOIN battles USING (voter) WHERE id = OLD.id)
+BEGIN SELECT RAISE(ABORT, 'only its voter can erase a battle'); END;
+CREATE TRIGGER votes_no_delete BEFORE DELETE ON votes
+WHEN NOT EXISTS (SELECT 1 FROM erasing JOIN battles USING (voter) WHERE id = OLD.battle)
+BEGIN SELECT RAISE(ABORT, 'only its voter can erase a battle'); END;
 
 -- What readers see. Text is fetched only by a query that asks for it.
 
@@ -251,33 +304,65 @@ SELECT
         AS messages
 FROM answers JOIN turns USING (battle, turn);
 
+CREATE VIEW battle_log AS
+SELECT
+    id, model_a, model_b, battle_id, voter, state, updated,
+    CAST((
+        SELECT group_concat(prompt, char(10, 10))
+        FROM (SELECT prompt FROM turns WHERE battle = battles.id ORDER BY turn)
+    ) AS TEXT) AS prompt,
+    CAST((
+        SELECT group_concat(text, char(10, 10))
+        FROM (SELECT text FROM answers WHERE battle = battles.id AND side = 'a' ORDER BY turn)
+    ) AS TEXT) AS response_a,
+    CAST((
+        SELECT group_concat(text, char(10, 10))
+        FROM (SELECT text FROM answers WHERE battle = battles.id AND side = 'b' ORDER BY turn)
+    ) AS TEXT) AS response_b,
+    CAST((
+        SELECT '[' || group_concat(messages) || ']'
+        FROM (SELECT messages FROM exchanges WHERE battle = battles.id AND side = 'a' ORDER BY turn)
+    ) AS TEXT) AS conversation_a,
+    CAST((
+        SELECT '[' || group_concat(messages) || ']'
+        FROM (SELECT messages FROM exchanges WHERE battle = battles.id AND side = 'b' ORDER BY turn)
+    ) AS TEXT) AS conversation_b,
+    category, language, draw_probability
+FROM battles;
+
+-- The casts give both halves the same types. Without that, SQLite would fetch every column for every query.
 CREATE VIEW vote_log AS
 SELECT
-    model_a, model_b, winner, 1 AS count, battle_id, NULL AS question_id, turn, votes.voter AS voter, time,
-    (
-        SELECT group_concat(prompt, char(10, 10))
-        FROM (SELECT prompt FROM turns WHERE battle = votes.battle ORDER BY turn)
-    ) AS prompt,
-    (
-        SELECT group_concat(text, char(10, 10))
-        FROM (SELECT text FROM answers WHERE battle = votes.battle AND side = 'a' ORDER BY turn)
-    ) AS response_a,
-    (
-        SELECT group_concat(text, char(10, 10))
-        FROM (SELECT text FROM answers WHERE battle = votes.battle AND side = 'b' ORDER BY turn)
-    ) AS response_b,
-    (
-        SELECT '[' || group_concat(messages) || ']'
-        FROM (SELECT messages FROM exchanges WHERE battle = votes.battle AND side = 'a' ORDER BY turn)
-    ) AS conversation_a,
-    (
-        SELECT '[' || group_concat(messages) || ']'
-        FROM (SELECT messages FROM exchanges WHERE battle = votes.battle AND side = 'b' ORDER BY turn)
-    ) AS conversation_b,
+    model_a, model_b, winner, CAST(1 AS INTEGER) AS count, battle_id, CAST(NULL AS TEXT) AS question_id, turn,
+    battle_log.voter AS voter, time, prompt, response_a, response_b, conversation_a, conversation_b,
     length_a, headers_a, lists_a, bold_a, length_b, headers_b, lists_b, bold_b,
-    NULL AS category, NULL AS language, 'arena' AS source, seconds_to_vote, draw_probability,
-    coalesce(excluded, iif(votes.voter IN (SELECT voter FROM excluded_voters), 'voter_excluded', NULL)) AS excluded
-FROM votes JOIN battles ON battles.id = votes.battle;
+    category, language, CAST('arena' AS TEXT) AS source, seconds_to_vote, draw_probability,
+    CAST(coalesce(
+        excluded, iif(votes.voter IN (SELECT voter FROM excluded_voters), 'voter_excluded', NULL)
+    ) AS TEXT) AS excluded
+FROM votes JOIN battle_log ON battle_log.id = votes.battle
+UNION ALL
+SELECT
+    model_a, model_b, winner, count, battle_id, question_id, turn,
+    voter, time, prompt, response_a, response_b, conversation_a, conversation_b,
+    length_a, headers_a, lists_a, bold_a, length_b, headers_b, lists_b, bold_b,
+    category, language, source, seconds_to_vote, draw_probability,
+    CAST(coalesce(
+        excluded, iif(voter IN (SELECT voter FROM excluded_voters), 'voter_excluded', NULL)
+    ) AS TEXT) AS excluded
+FROM imported_votes;
+
+-- Battles that ended without a vote, in the same columns. Open ones are left out, which keeps them blind.
+CREATE VIEW unvoted_log AS
+SELECT
+    model_a, model_b, NULL AS winner, 1 AS count, battle_id, NULL AS question_id,
+    (SELECT max(turn) FROM turns WHERE battle = id) AS turn,
+    voter, updated AS time, prompt, response_a, response_b, conversation_a, conversation_b,
+    NULL AS length_a, NULL AS headers_a, NULL AS lists_a, NULL AS bold_a,
+    NULL AS length_b, NULL AS headers_b, NULL AS lists_b, NULL AS bold_b,
+    category, language, 'arena' AS source, NULL AS seconds_to_vote, draw_probability, state AS excluded
+FROM battle_log
+WHERE state IN ('failed', 'stopped', 'abandoned');
 
 CREATE VIEW model_log AS
 SELECT
@@ -300,6 +385,14 @@ SELECT
         SELECT count(*) FROM battles
         WHERE (model_a = name AND state IN ('stopped', 'abandoned'))
             OR (model_b = name AND state IN ('stopped', 'abandoned'))
-    ) AS unvoted
+    ) AS unvoted,
+    (
+        SELECT sum(completion_tokens - 1) / sum(seconds - first_token_seconds) FROM answers
+        WHERE completion_tokens > 1 AND (battle, side) IN (
+            SELECT * FROM (SELECT id, 'a' FROM battles WHERE model_a = name AND state = 'voted' ORDER BY id DESC LIMIT 100)
+            UNION ALL
+            SELECT * FROM (SELECT id, 'b' FROM battles WHERE model_b = name AND state = 'voted' ORDER BY id DESC LIMIT 100)
+        )
+    ) AS speed
 FROM entrants JOIN models USING (name)
 WHERE id IN (SELECT max(id) FROM entrants GROUP BY name);

@@ -1,0 +1,1 @@
+"""Turns the database into files for researchers."""
