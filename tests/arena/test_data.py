@@ -156,5 +156,5 @@ def test_a_volunteers_history_names_models_only_where_they_voted(played, store):
 def test_categories_and_languages_on_prompts_that_the_rules_were_not_tuned_on():
     """The prompts are model-written and model-labelled."""
     prompts = pd.read_csv(Path(__file__).with_name("labelled_prompts.csv"))
-    assert (prompts["prompt"].map(topics.category) == prompts["category"]).mean() >= 0.55
+    assert (prompts["prompt"].map(topics.category) == prompts["category"]).mean() >= 0.75
     assert (prompts["prompt"].map(topics.language) == prompts["language"]).mean() >= 0.85
