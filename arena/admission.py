@@ -10,7 +10,7 @@ from limits.strategies import SlidingWindowCounterRateLimiter
 from arena.config import Limits
 from arena.errors import RefusedError
 from arena.roster import Entrant
-from serving.chat import Message, ModelError
+from serving.chat import ModelError
 from serving.pool import Pool
 
 _JUDGEMENT = re.compile(r"\W*(?:safety\W+)?(safe|unsafe|controversial)\b", re.IGNORECASE)
@@ -38,11 +38,8 @@ class Admission:
         """A prompt that the guard cannot judge is not sent either."""
         if (guard := self._guard) is None:
             return
-        messages = [Message(role="system", content=guard.system_prompt)] if guard.system_prompt else []
         try:
-            reply = await self._pool.complete(
-                guard.name, [*messages, Message(role="user", content=prompt)], guard.sampling
-            )
+            reply = await self._pool.complete(guard.name, guard.opening(prompt), guard.sampling)
         except ModelError as error:
             _log.warning("The guard %s failed: %s", guard.name, error.failure)
             reply = ""

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from itertools import pairwise
 
 from arena.config import Limits
 from arena.errors import RefusedError
@@ -89,12 +90,11 @@ class Battle:
 
     def messages(self, side: int) -> list[Message]:
         """What one side is sent for the last turn: its own history alone, without its reasoning."""
-        system_prompt = self.entrants[side].system_prompt
-        messages = [Message(role="system", content=system_prompt)] if system_prompt else []
-        for turn in self.turns:
-            messages.append(Message(role="user", content=turn.prompt))
-            messages.append(Message(role="assistant", content=turn.answers[side].text))
-        return messages[:-1]
+        messages = self.entrants[side].opening(self.turns[0].prompt)
+        for answered, following in pairwise(self.turns):
+            messages.append(Message(role="assistant", content=answered.answers[side].text))
+            messages.append(Message(role="user", content=following.prompt))
+        return messages
 
 
 def storable(text: str) -> str:

@@ -121,7 +121,7 @@ class ModelEntry(_Table):
     name: Label
     url: Annotated[list[Annotated[str, AfterValidator(_base_url)]], BeforeValidator(_listed)] = []
     engine: Annotated[str, AfterValidator(_engine)] | None = None
-    role: Literal["entrant", "guard"] = "entrant"
+    role: Literal["entrant", "guard", "judge"] = "entrant"
     engine_args: list[str] = []
     replicas: Annotated[int, Field(ge=1, le=64)] = 1
     gpus: list[Annotated[int, Field(ge=0)]] = []

@@ -10,7 +10,7 @@ from arena.battle import storable
 from ranking.logs.columns import TEXT
 from ranking.logs.votelog import NAMEABLE, VoteLog
 
-COLUMNS = [name for name in NAMEABLE if name != "source"]
+COLUMNS = [name for name in NAMEABLE if name not in {"source", "inconsistent", "winner_forward", "winner_swapped"}]
 
 
 def rows_to_store(log: VoteLog, source: str) -> tuple[list[str], Iterator[tuple[Any, ...]], int]:

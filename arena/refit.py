@@ -7,6 +7,7 @@ from contextlib import suppress
 if __name__ == "__main__":
     os.nice(15)  # before the slow imports
 
+    from ranking.board import build_standings
     from ranking.logs.models import model_table
     from ranking.logs.votelog import as_log
     from ranking.report import content
@@ -16,5 +17,6 @@ if __name__ == "__main__":
 
     with suppress(NoVotesError):
         log = as_log(sys.argv[1], content.COLUMNS)
-        report = content.gather(log, Settings(), model_table(None, log, battle_counts=True))
+        settings, models = Settings(public=True), model_table(None, log, battle_counts=True)
+        report = content.gather(build_standings(log, settings, models), log, settings, models)
         sys.stdout.buffer.write(report_html(report).encode())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from arena.config import Config, ModelEntry
 from arena.errors import SetupError
-from serving.chat import Endpoint, Sampling
+from serving.chat import Endpoint, Message, Sampling
 from serving.engines import Launch
 
 
@@ -24,6 +24,10 @@ class Entrant:
     price: float | None = None
     aliases: tuple[str, ...] = ()
     private: bool = False  # as entered; the ledger says whether it has since been published
+
+    def opening(self, prompt: str) -> list[Message]:
+        system = [Message(role="system", content=self.system_prompt)] if self.system_prompt else []
+        return [*system, Message(role="user", content=prompt)]
 
 
 def entrants(config: Config, role: str = "entrant") -> list[Entrant]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
@@ -16,6 +17,10 @@ from ranking.logs.models import model_table
 from ranking.logs.votelog import VoteLog, as_log
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.ranks import rank_ranges, ranks
+from ranking.opinions.benchmark_files import read_benchmarks
+from ranking.opinions.benchmarks import with_benchmarks
+from ranking.opinions.matching import KEYS, read_verdicts
+from ranking.opinions.powered import with_judge
 from ranking.selection import NoVotesError, Selection, select
 from ranking.settings import Settings, parse_anchor
 from ranking.standings import BASE_SCORE, POINTS, Effect, Standing, Standings, find_model
@@ -28,6 +33,10 @@ def rank(
     votes: VoteLog | Source | Sequence[Source],
     *,
     models: Source | None = None,
+    judge: Source | None = None,
+    judge_name: str | None = None,
+    benchmarks: Sequence[str | Path] = (),
+    baseline: str | None = None,
     method: str = "bradley-terry",
     ci: str = "bootstrap",
     rounds: int = 1000,
@@ -70,17 +79,25 @@ def rank(
         until=until,
         verify=verify,
         public=public,
+        baseline=baseline,
     )
-    log = as_log(votes, settings.columns())
-    return build_standings(log, settings, model_table(models, log))
+    log = as_log(votes, settings.columns() | set(KEYS if judge is not None else ()))
+    verdicts = None if judge is None else read_verdicts(judge, settings.columns(), judge_name)
+    standings = build_standings(log, settings, model_table(models, log), verdicts=verdicts)
+    return with_benchmarks(standings, read_benchmarks(benchmarks)) if benchmarks else standings
 
 
 def build_standings(
-    log: VoteLog, settings: Settings, models: pd.DataFrame | None = None, advance: Advance = lambda _: None
+    log: VoteLog,
+    settings: Settings,
+    models: pd.DataFrame | None = None,
+    advance: Advance = lambda _: None,
+    verdicts: VoteLog | None = None,
 ) -> Standings:
     if models is not None and settings.is_main_board and choices(models, list(models.index)):
         log = log.load("time")
     if models is not None and settings.public:
+        verdicts = None if verdicts is None else under_codenames(verdicts, models)[0]
         log, models = under_codenames(log, models)
     selection = select(log.table, settings)
     adjusted = adjust(selection, settings)
@@ -89,9 +106,14 @@ def build_standings(
     m = len(selection.names)
     origin = _origin(selection, result, settings)
     described = [None] * m if models is None else _described(selection, result, origin, settings, models)
+    if verdicts is not None:  # after the corrections, since variants were chosen on the human votes
+        settings.check_takes_a_judge()
+        result = with_judge(result, selection, adjusted, select(verdicts.table, settings), settings)
     shown = np.array([not (settings.public and profile and profile.private) for profile in described])
     if not shown.any():
         raise NoVotesError("No published model has votes yet.")
+    if settings.baseline:
+        find_model(settings.baseline, [selection.names[model] for model in np.flatnonzero(shown)])
     rows = _rows(selection, result, origin, shown, described, settings.confidence)
     order = sorted(np.flatnonzero(shown), key=lambda model: (rows[model].group, rows[model].rank, rows[model].model))
 

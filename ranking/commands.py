@@ -31,6 +31,7 @@ ColumnOption = Annotated[
 ModelsOption = Annotated[
     Path | None, typer.Option("--models", help="The model table. Default: that of an arena's database.")
 ]
+JudgeNameOption = Annotated[str | None, typer.Option(help="Which judge, if the verdicts are by several.")]
 SkipInvalidOption = Annotated[
     bool, typer.Option("--skip-invalid", help="Leave out and count rows that cannot be read, instead of stopping.")
 ]

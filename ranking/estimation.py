@@ -66,7 +66,7 @@ def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advanc
     provisional = (fit.votes.votes_by_model() < settings.min_votes) | fit.prior.unbounded
     # Centred on all models, one newcomer's noise would widen every interval.
     settled = ~provisional | (sums(groups, ~provisional, 0)[groups] < 2)  # one alone would get no interval
-    reference = _or_anchor(settled, groups, selection, settings)
+    reference = or_anchor(settled, groups, selection, settings)
     random = np.random.default_rng(settings.seed)
     method: dict[str, Any] = {"converged": fit.converged}
     warnings = _fit_warnings(fit, selection.names)
@@ -127,7 +127,7 @@ def _elo(selection: Selection, adjusted: Adjusted, settings: Settings, advance: 
     timed = has(table, "time") and table["time"].notna().all()
     ordered = elo.in_order(votes, table["time"].astype("int64").to_numpy() if timed else np.zeros(len(table), int))
     groups = linked(votes.models, votes.a, votes.b)
-    reference = _or_anchor(np.ones(votes.models, bool), groups, selection, settings)
+    reference = or_anchor(np.ones(votes.models, bool), groups, selection, settings)
     values = centred(elo.elo(ordered)[:, None], groups, reference)[:, 0]
     random = np.random.default_rng(settings.seed)
     draws = centred(elo.elo_rounds(ordered, settings.rounds, random, advance), groups, reference)
@@ -137,7 +137,7 @@ def _elo(selection: Selection, adjusted: Adjusted, settings: Settings, advance: 
     return Estimate(values, draws, np.cov(draws), limits, groups, provisional, [], {"k": elo.K}, warnings)
 
 
-def _or_anchor(reference: Bools, groups: Ints, selection: Selection, settings: Settings) -> Bools:
+def or_anchor(reference: Bools, groups: Ints, selection: Selection, settings: Settings) -> Bools:
     """An anchor is fixed in every round, so the intervals in its group are those of the gaps to it."""
     if settings.anchor is None:
         return reference

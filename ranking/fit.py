@@ -9,6 +9,9 @@ from typer import Option
 from ranking import commands
 from ranking.board import build_standings
 from ranking.logs.models import model_table
+from ranking.opinions.benchmark_files import is_benchmark_file, read_benchmarks
+from ranking.opinions.benchmarks import with_benchmarks
+from ranking.opinions.matching import KEYS, read_verdicts
 from ranking.report import content
 from ranking.report.text import Format, format_standings
 from ranking.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
@@ -44,6 +47,10 @@ def fit(
     until: Annotated[str | None, Option(metavar="DATE", help="Only votes up to and including it.")] = None,
     models: commands.ModelsOption = None,
     public: Annotated[bool, Option("--public", help="Leave unpublished models off the board, and unnamed.")] = False,
+    judge: Annotated[Path | None, Option(help="A model judge's verdicts, with which to narrow the intervals.")] = None,
+    judge_name: commands.JudgeNameOption = None,
+    benchmarks: Annotated[list[Path] | None, Option(help="Scores to compare with: tables, or harness results.")] = None,
+    baseline: Annotated[str | None, Option(metavar="MODEL", help="Also give each model's win rate against it.")] = None,
     columns: commands.ColumnOption = None,
     skip_invalid: commands.SkipInvalidOption = False,
     verify: Annotated[bool, Option("--verify", help="Refit with choix; exit with 1 if the scores differ.")] = False,
@@ -68,18 +75,25 @@ def fit(
             since=since,
             until=until,
             verify=verify,
-            public=public,
+            public=public or bool(out),
+            baseline=baseline,
         )
+        optional = settings.columns() | (content.COLUMNS if out else set()) | set(KEYS if judge else ())
+        # --benchmarks takes several paths, which arrive as arguments when the shell expands a pattern.
+        further = [path for path in (votes or [])[1:] if benchmarks and (path.is_dir() or is_benchmark_file(path))]
         log = commands.open_log(
-            votes, database, columns, skip_invalid, settings.columns() | (content.COLUMNS if out else set())
+            [path for path in votes or [] if path not in further], database, columns, skip_invalid, optional
         )
         table = model_table(models, log, battle_counts=bool(out))
+        verdicts = read_verdicts(judge, settings.columns(), judge_name) if judge else None
+        scores = read_benchmarks([*benchmarks, *further]) if benchmarks else None
         with commands.progress("Resampling", rounds) as advance:
+            standings = build_standings(log, settings, table, advance, verdicts)
+            standings = standings if scores is None else with_benchmarks(standings, scores)
             if out:
                 from ranking.report.site import publish  # the charting library is slow to import
 
-                publish(out, report := content.gather(log, settings, table, advance), log, models)
-            standings = report.standings if out else build_standings(log, settings, table, advance)
+                publish(out, content.gather(standings, log, settings, table), log, models)
     typer.echo(format_standings(standings, form))
     commands.warn(standings.warnings)
     if verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:

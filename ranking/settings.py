@@ -57,6 +57,7 @@ class Settings:
     until: str | date | None = None
     verify: bool = False
     public: bool = False
+    baseline: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in {"method": Method, "ci": Intervals, "cluster": Cluster, "both_bad": BothBad}.items():
@@ -80,6 +81,12 @@ class Settings:
             _refuse(
                 "--method elo", chosen | {"--reweight": self.reweight, "--ci sandwich": self.ci == Intervals.SANDWICH}
             )
+
+    def check_takes_a_judge(self) -> None:
+        others = {
+            _flag(name): getattr(self, name) for name in ("style_control", "position_control", "reweight", "verify")
+        }
+        _refuse("--judge", others | {f"--method {self.method}": self.method != Method.BRADLEY_TERRY})
 
     @property
     def is_main_board(self) -> bool:

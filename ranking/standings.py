@@ -1,6 +1,7 @@
 """The result of ranking a vote log."""
 
 import copy
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -48,6 +49,19 @@ class Effect:
     upper: float
 
 
+@dataclass(frozen=True)
+class Benchmark:
+    """Spearman's correlation with the scores, signed so that positive is agreement; None if either never varies."""
+
+    name: str
+    models: int
+    higher_is_better: bool
+    correlation: float | None
+    lower: float | None
+    upper: float | None
+    disagreements: tuple[tuple[str, str], ...]  # the arena clearly prefers the first, and the benchmark the second
+
+
 @dataclass(frozen=True, eq=False)
 class Standings:
     """Scores, best first, with their uncertainty and all that went into them."""
@@ -59,6 +73,7 @@ class Standings:
     warnings: tuple[str, ...]
     unpublished: tuple[Unpublished, ...]  # on a public board
     _covariance: Floats = field(repr=False)
+    benchmarks: tuple[Benchmark, ...] = ()
 
     @property
     def table(self) -> pd.DataFrame:
@@ -80,15 +95,25 @@ class Standings:
         tie = math.exp(self.effects["tie"].estimate) if "tie" in self.effects else 0.0
         return 0.5 + math.sinh(half) / (2 * math.cosh(half) + tie)
 
+    def _against_baseline(self, row: Standing) -> dict[str, float | None]:
+        if not (baseline := self.method["baseline"]):
+            return {}
+        linked = self.rows[find_model(baseline, [own.model for own in self.rows])].group == row.group
+        return {"win_rate": round(self.win_probability(row.model, baseline), 6) if linked else None}
+
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
         return {
             "method": copy.deepcopy(dict(self.method)),
             "votes": copy.deepcopy(dict(self.votes)),
-            "standings": [row.to_dict() for row in self.rows],
+            "standings": [row.to_dict() | self._against_baseline(row) for row in self.rows],
             "effects": {name: asdict(effect) for name, effect in self.effects.items()},
             "warnings": list(self.warnings),
-        } | ({"unpublished": [asdict(variant) for variant in self.unpublished]} if self.unpublished else {})
+        } | {
+            name: json.loads(json.dumps([asdict(item) for item in items]))  # which makes lists of tuples
+            for name, items in (("unpublished", self.unpublished), ("benchmarks", self.benchmarks))
+            if items
+        }
 
 
 def find_model(name: str, names: list[str]) -> int:

@@ -7,7 +7,7 @@ from typer.main import get_command
 
 from arena import cli
 from arena.config import Access, Config, Limits, ModelEntry, PoolSettings
-from ranking import fit, simulate
+from ranking import agree, fit, simulate
 from ranking.audit import __main__ as audit
 
 ROOT = Path(__file__).parents[1]
@@ -16,6 +16,7 @@ PROGRAMS = {
     "arena": cli,
     "python -m ranking.fit": fit,
     "python -m ranking.audit": audit,
+    "python -m ranking.agree": agree,
     "python -m ranking.simulate": simulate,
 }
 HEAD = """# Commands

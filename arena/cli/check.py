@@ -26,7 +26,8 @@ def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABA
         if database.exists():
             with opened(database) as store:
                 settings = settings.with_entrants(
-                    store.ledger.preview(roster.entrants(settings), settings.limits.private_variants)
+                    store.ledger.preview(roster.entrants(settings), settings.limits.private_variants),
+                    ("guard", "judge"),
                 )
         results = asyncio.run(_examine(settings, database.parent / "logs" / "check"))
     for name, url, fault in results:

@@ -34,6 +34,7 @@ def export(
     salt: Annotated[
         str | None, Option(help="Keeps voters' pseudonyms the same across exports. Default: random.")
     ] = None,
+    judge: Annotated[str | None, Option(metavar="MODEL", help="This judge's verdicts, in place of the votes.")] = None,
     name_private: Annotated[bool, Option("--name-private", help="Give unpublished models their real names.")] = False,
     database: DatabaseOption = DEFAULT_DATABASE,
 ) -> None:
@@ -41,11 +42,13 @@ def export(
     with opened(database) as store:
         if layout is Layout.PREFERENCE and not with_text:
             raise SetupError("--layout preference is made of text, so it needs --with-text.")
+        if judge and (with_text or unvoted or layout is not Layout.ARENA):
+            raise SetupError("--judge cannot be combined with --with-text, --unvoted or --layout.")
         start, end = period("--since", since)[0] if since else None, period("--until", until)[1] if until else None
-        asked = {"since": since, "until": until, "category": category, "models": models and len(models)}
+        asked = {"since": since, "until": until, "category": category, "judge": judge, "models": models and len(models)}
         words = ", ".join(f"{name}: {value}" for name, value in asked.items() if value)
-        plan = Export(file, layout, with_text, name_private, salt or secrets.token_hex(16), words)
-        with store.logs.reading(Filters(start, end, models or (), category, unvoted)) as reader:
+        plan = Export(file, layout, with_text, name_private, salt or secrets.token_hex(16), words, bool(judge))
+        with store.logs.reading(Filters(start, end, models or (), category, unvoted, judge)) as reader:
             if not (total := reader.count()):
                 raise SetupError("No vote matches those filters." if words else "There are no votes to export yet.")
             with commands.progress("Exporting", total) as advance:
@@ -72,8 +75,10 @@ def import_votes(
             database,
             columns,
             skip_invalid,
-            [name for name in COLUMNS if name in ORIGINS and name not in {"count", "excluded"}],
+            [name for name in [*COLUMNS, "source"] if name in ORIGINS and name not in {"count", "excluded"}],
         )
+        if "source" in log.table and (log.table["source"] == "model-labelled").any():
+            raise SetupError(f"{file} holds a judge's verdicts, which must not enter the human standings.")
         names, rows, total = rows_to_store(log, source)
         if not total:
             raise SetupError(f"{file} has no votes to import.")

@@ -26,6 +26,7 @@ PLAIN = {
 }
 CONVERSATIONS = dict.fromkeys(("conversation_a", "conversation_b"), _MESSAGES)
 TEXT = dict.fromkeys(("prompt", "response_a", "response_b"), pa.string()) | CONVERSATIONS
+JUDGED = PLAIN | {"winner_forward": pa.string(), "winner_swapped": pa.string(), "inconsistent": pa.int64()}
 
 
 class Layout(StrEnum):
@@ -61,6 +62,12 @@ def _preference(row: Row) -> list[Row]:
     return [row | picked]
 
 
+VERDICTS = Shape(
+    "One row for each battle that a model judged. These are model-labelled, and no person's votes.",
+    JUDGED,
+    {},
+    lambda row: [row],
+)
 SHAPES = {
     Layout.ARENA: Shape("One row a vote, including excluded votes with their reasons.", PLAIN, TEXT, lambda row: [row]),
     Layout.LMARENA: Shape(

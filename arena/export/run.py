@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from arena import consent
-from arena.export.layouts import CONVERSATIONS, PLAIN, SHAPES, TEXT, Layout, Row
+from arena.export.layouts import CONVERSATIONS, JUDGED, PLAIN, SHAPES, TEXT, VERDICTS, Layout, Row
 from arena.export.masking import mask
 from arena.export.writers import write_csv, writer_for
 from arena.store.logs import LogReader
@@ -46,6 +46,7 @@ class Export:
     name_private: bool
     salt: str
     filters: str  # in words
+    judged: bool = False
 
     @property
     def model_table(self) -> Path:
@@ -58,7 +59,7 @@ class Export:
 
 def write_export(export: Export, reader: LogReader, advance: Callable[[float], None]) -> int:
     """Returns the number of rows. If it fails, none of the three files changes."""
-    shape, write = SHAPES[export.layout], writer_for(export.path)
+    shape, write = VERDICTS if export.judged else SHAPES[export.layout], writer_for(export.path)
     models, reported = reader.models([*_MODEL_COLUMNS, "codename"]), reader.reported()
     hidden = {m["model"]: m["codename"] for m in models if not m["published"] and not export.name_private}
     seen: set[str] = set()
@@ -67,7 +68,7 @@ def write_export(export: Export, reader: LogReader, advance: Callable[[float], N
     dates: set[str] = set()
 
     def batches() -> Iterator[list[Row]]:
-        for batch in reader.batches([*PLAIN, *(TEXT if export.with_text else ())]):
+        for batch in reader.batches([*(JUDGED if export.judged else PLAIN), *(TEXT if export.with_text else ())]):
             rows = [shaped for row in batch for shaped in shape.rows(_for_others(row, export, hidden, reported))]
             seen.update(row[side] for row in rows for side in ("model_a", "model_b"))
             sources.update(row["source"] for row in rows)
@@ -107,7 +108,7 @@ def write_export(export: Export, reader: LogReader, advance: Callable[[float], N
 
 
 def _for_others(row: Row, export: Export, hidden: dict[str, str], reported: set[str]) -> Row:
-    if row["voter"]:
+    if row["voter"] and not export.judged:
         row["voter"] = hmac.digest(export.salt.encode(), row["voter"].encode(), "sha256").hex()[:16]
     for side in ("model_a", "model_b"):
         row[side] = hidden.get(row[side], row[side])

@@ -12,6 +12,9 @@ def erase(connection: Connection, voter: str, now: datetime) -> int:
     own = {"voter": voter}
     with connection.writing() as db:
         db.execute("INSERT INTO erasing VALUES (:voter)", own)  # which the triggers wait for
+        db.execute(
+            "DELETE FROM judgements WHERE battle_id IN (SELECT battle_id FROM battles WHERE voter = :voter)", own
+        )
         for table in ("votes", "answers", "turns", "reports", "current_battles"):
             db.execute(f"DELETE FROM {table} WHERE battle IN {_OWN}", own)
         erased = sum(

@@ -20,6 +20,7 @@ class Filters:
     models: Sequence[str] = ()
     category: str | None = None
     unvoted: bool = False
+    judge: str | None = None  # whose verdicts to give in place of the votes
 
 
 class LogReader:
@@ -27,10 +28,13 @@ class LogReader:
 
     def __init__(self, db: Database, filters: Filters) -> None:
         self._db = db
-        self._views = ["vote_log", "unvoted_log"] if filters.unvoted else ["vote_log"]
+        self._views = (
+            ["judge_log"] if filters.judge else ["vote_log", "unvoted_log"] if filters.unvoted else ["vote_log"]
+        )
         marks = ", ".join("?" * len(filters.models))
         tests: dict[str, Sequence[Any]] = {
             "time >= ?": [stamp(filters.since)] if filters.since else [],
+            "voter = ? COLLATE NOCASE": [filters.judge] if filters.judge else [],
             "time < ?": [stamp(filters.before)] if filters.before else [],
             "category = ? COLLATE NOCASE": [filters.category] if filters.category else [],
             f"(model_a COLLATE NOCASE IN ({marks}) OR model_b COLLATE NOCASE IN ({marks}))": [*filters.models] * 2,

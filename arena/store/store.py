@@ -18,6 +18,7 @@ from arena.roster import Entrant
 from arena.store import entrants
 from arena.store.connection import Connection, StoreError, stamp
 from arena.store.erasure import erase
+from arena.store.judgements import Judgements
 from arena.store.ledger import Ledger, codename
 from arena.store.logs import Logs
 from arena.store.moderation import Moderation
@@ -40,6 +41,7 @@ class Store:
         self._connection = Connection(path)
         self._entrant_rows: dict[Entrant, int] = {}  # rows never change
         self.has_remains = False  # of erased text, in the write-ahead log
+        self.judgements = Judgements(self._connection)
         self.logs = Logs(self._connection)
         self.ledger = Ledger(self._connection)
         self.moderation = Moderation(self._connection)

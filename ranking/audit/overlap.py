@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ranking.errors import InputError
-from ranking.logs.files import read_table
+from ranking.logs.files import EVERY_COLUMN, read_lines, read_table
 from ranking.logs.values import is_missing
 from ranking.methods.comparisons import Bools
 
@@ -16,23 +16,13 @@ _TABLES = {".csv", ".tsv", ".json", ".jsonl", ".parquet"}
 _WORD = re.compile(r"\w+")
 
 
-class _Everything:
-    def __contains__(self, _: object) -> bool:
-        return True
-
-
 def read_runs(path: Path) -> set[tuple[str, ...]]:
     """Every run of words in a text file, one item a line, or in any cell of a table."""
     if _TABLES & {suffix.lower() for suffix in path.suffixes}:
-        frame = read_table(path, _named, _Everything(), "vote_log").frame
+        frame = read_table(path, _named, EVERY_COLUMN, "vote_log").frame
         texts = [*(name.replace("_", " ") for name in frame.columns), *_strings(frame.to_numpy().ravel())]
     else:
-        try:
-            texts = path.read_text(encoding="utf-8-sig").splitlines()
-        except (OSError, UnicodeError) as error:
-            raise InputError(
-                f"{path} cannot be read as UTF-8 text: {getattr(error, 'strerror', None) or error}."
-            ) from error
+        texts = read_lines(path)
     runs = {run for text in texts for run in _runs(text)}
     if not runs:
         raise InputError(f"{path} holds no item of {RUN} words or more, so no overlap could be found.")

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ranking.logs.table import key
 from ranking.logs.text import TURN_BREAK, messages, metadata_count, said_by, turn_list
 from ranking.logs.times import times
-from ranking.logs.values import Column, Fault, label, nested, numbers, optional_labels
+from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels
 from ranking.style import FEATURES, count_style
 
 STYLE = tuple(f"{feature}_{side}" for feature in FEATURES for side in "ab")
@@ -23,6 +24,8 @@ ORIGINS: dict[str, tuple[str, ...]] = {
     "dedup_tag": ("dedup_tag",),
     "voter": ("voter", "judge", "judge_hash", "worker", "visitor_id", "user_id"),
     "time": ("time", "tstamp", "timestamp", "created_at", "date"),
+    "inconsistent": ("inconsistent", "winner"),
+    **{name: (name,) for name in ("winner_forward", "winner_swapped")},
     "battle_id": ("battle_id", "id"),
     **{name: (name,) for name in ("question_id", "turn", "category", "language", "source")},
     **{name: (name,) for name in ("seconds_to_vote", "draw_probability", "conversation_a", "conversation_b")},
@@ -97,6 +100,9 @@ def _joined(column: Column) -> Column:
 
 
 def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault]]:
+    if name == "inconsistent":
+        marked = {"tie_inconsistent"} if source == "winner" else {"1", "1_0", "true"}
+        return lookup(optional_labels(column), lambda word: float(key(word) in marked), 0.0), []
     if name == "time":
         parsed, fault = times(source, column)
         return parsed, [fault]

@@ -21,6 +21,23 @@ from ranking.logs.table import Choose, Table, choose_columns, row_number
 Source = str | PathLike[str] | pd.DataFrame
 
 
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+EVERY_COLUMN = _Everything()
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        return path.read_text(encoding="utf-8-sig").split("\n")
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"{path} cannot be read as UTF-8 text: {getattr(error, 'strerror', None) or error}."
+        ) from error
+
+
 def read_table(source: Source, choose: Choose, candidates: Container[str], view: str) -> Table:
     """`candidates` holds every key that `choose` could ask for. `view` is where an arena's database keeps the table."""
     if isinstance(source, pd.DataFrame):

@@ -32,6 +32,7 @@ class Request:
     names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own
     skip_invalid: bool = False
     optional: frozenset[str] = frozenset(USUAL)  # the optional columns to load
+    view: str = "vote_log"  # of a database
     versions: Mapping[Path, tuple[int, int]] = field(default_factory=dict)  # of the files, once read
 
 
@@ -109,6 +110,8 @@ def read(request: Request) -> VoteLog:
     table["model_a"], table["model_b"], warnings = _one_spelling(table)
     if "source" in table and (table["source"] == "simulated").any():
         warnings.append("These votes are simulated.")
+    if "source" in table and (table["source"] == "model-labelled").any():
+        warnings.append("These verdicts are model-labelled: they are a judge's, not people's.")
     if "time" in table and (table["time"] < pd.Timestamp("1990", tz="UTC")).any():
         warnings.append(
             "Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME."
@@ -149,7 +152,7 @@ def _read_source(source: Source, request: Request) -> pd.DataFrame:
 
     candidates = {*request.names.values(), *(own for name in wanted for own in ORIGINS[name])}
     candidates.update(name for layout in LAYOUTS for name in layout.required + layout.optional)
-    table = read_table(source, lambda keys: list(dict.fromkeys(chosen(keys).values())), candidates, "vote_log")
+    table = read_table(source, lambda keys: list(dict.fromkeys(chosen(keys).values())), candidates, request.view)
     frame = pd.DataFrame({name: table.frame[own] for name, own in chosen(table.keys).items()}, copy=False)
     layout = recognise(frame.columns)
     frame, faults = layout.reshape(without_filler(frame, [chosen(table.keys)[name] for name in layout.required]))
@@ -185,7 +188,8 @@ def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     return frame.drop(rows.index[filler])
 
 
-def invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], skip: bool) -> Bools:
+def invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], skip: bool | None) -> Bools:
+    """Raises at the first, unless they are to be skipped. `skip` is None where that is not on offer."""
     invalid: Bools = np.logical_or.reduce([fault.rows for fault in faults])
     if skip or not (invalid.any() or table.broken):
         return invalid
@@ -198,7 +202,7 @@ def invalid_rows(table: Table, origins: "pd.Index[Any]", faults: list[Fault], sk
         found = f'{table.place(origins[row])}: {fault.column} "{value[:80]}" {fault.problem}'
     others = int(invalid.sum()) + len(table.broken) - 1
     advice = f"Fix it and {others:,} more" if others else "Fix the row"
-    raise InputError(f"{table.name}, {found}. {advice}, or pass --skip-invalid.")
+    raise InputError(f"{table.name}, {found}. {advice}{'' if skip is None else ', or pass --skip-invalid'}.")
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:

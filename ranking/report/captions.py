@@ -3,8 +3,8 @@
 from ranking.disclosure import Profile
 from ranking.selection import describe_exclusions
 from ranking.settings import Cluster, Intervals
-from ranking.standings import Standing, Standings
-from ranking.wording import plural
+from ranking.standings import Benchmark, Standing, Standings
+from ranking.wording import listed, plural
 
 _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "Online Elo"}
 
@@ -35,6 +35,18 @@ def interval_heading(standings: Standings) -> str:
     return f"{standings.method['confidence'] * 100:g}% interval"
 
 
+def benchmark_line(benchmark: Benchmark) -> str:
+    name = benchmark.name + ("" if benchmark.higher_is_better else " (lower is better)")
+    if benchmark.correlation is None:
+        return f"{name} tells none of its {plural(benchmark.models, 'model')} apart, so it has no correlation."
+    pairs = listed([f"{above} over {below}" for above, below in benchmark.disagreements], most=4)
+    return (
+        f"{name} has a rank correlation with the arena of {benchmark.correlation:.2f} ({benchmark.lower:.2f} to "
+        f"{benchmark.upper:.2f}) on {benchmark.models} models. "
+        + (f"It clearly reverses the arena's {pairs}." if pairs else "It clearly reverses no pair.")
+    )
+
+
 def notes(standings: Standings) -> list[str]:
     """How the standings were made, a sentence a line."""
     method, votes = standings.method, standings.votes
@@ -47,6 +59,11 @@ def notes(standings: Standings) -> list[str]:
     lines = [f"{_METHODS[method['method']]} on {plural(votes['used'], 'vote')}; {intervals}."]
     if votes["excluded"]:
         lines.append(f"Left out: {describe_exclusions(votes['excluded'])}.")
+    if judge := method.get("judge"):
+        lines.append(
+            f"With {plural(judge['verdicts'], 'model-labelled verdict')} at weight {judge['weight']:.2f}, "
+            f"which is worth about {plural(judge['votes_saved'], 'more human vote')}."
+        )
     if method["anchor"]:
         lines.append(f"{method['anchor']['model']} is fixed, so the intervals are those of the gaps to it.")
     if method["reweight"]:

@@ -1,7 +1,6 @@
 """Everything that the site and the arena's Leaderboard tab show, computed once. It holds no private model's name."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -41,14 +40,17 @@ class Content:
         return next(iter(self.boards.values()))
 
 
-def gather(
-    log: VoteLog, settings: Settings, models: pd.DataFrame | None, advance: Callable[[float], None] = lambda _: None
-) -> Content:
-    settings, log = replace(settings, public=True), log.load(*COLUMNS)
-    boards = {"Overall": build_standings(log, settings, models, advance)}
+def gather(standings: Standings, log: VoteLog, settings: Settings, models: pd.DataFrame | None) -> Content:
+    """Adds to the main board, which must be a public one, of a log that has `COLUMNS` loaded."""
+    assert settings.public
+    boards = {"Overall": standings}
     # Further boards are many, so they take the sandwich's intervals, which cost a tenth as much.
     quick = replace(
-        settings, anchor=None, verify=False, ci=settings.ci if settings.method == Method.ELO else Intervals.SANDWICH
+        settings,
+        anchor=None,
+        baseline=None,
+        verify=False,
+        ci=settings.ci if settings.method == Method.ELO else Intervals.SANDWICH,
     )
     for name, change in _further_boards(log.table, settings).items():
         with suppress(InputError):  # the log lacks what that board needs

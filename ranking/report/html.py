@@ -30,11 +30,13 @@ def report_html(content: Content) -> str:
     chooser = f'<select aria-label="Board">{options}</select>' if len(content.boards) > 1 else ""
     boards = "".join(_board(board, hidden=bool(n)) for n, board in enumerate(content.boards.values()))
     audits = sorted(content.audits.audits, key=lambda audit: list(_STATUS).index(audit.status))
+    benchmarks = "".join(f"<p>{escape(captions.benchmark_line(own))}</p>" for own in content.standings.benchmarks)
     html = (
         f'<div id="board"><h2>Standings</h2><p>{_INTRODUCTION}</p><div class="controls">{chooser}'
         '<input type="search" placeholder="Search {len(content.standings.rows)} models" aria-label="Find a model or '
         f'provider"></div>{boards}'
         f'<h2>Charts</h2><div class="charts">{"".join(map(_figure, board_charts(content)))}</div>'
+        f"{benchmarks and '<h2>Benchmarks</h2>'}{benchmarks}"
         f"<h2>Can this board be trusted?</h2>{''.join(map(_audit, audits))}"
         f"<h2>Method</h2><p>{_METHOD}</p></div>"
     )

@@ -9,7 +9,16 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ranking.report.captions import corrected, has_variants, interval_heading, marks, notes, rank_range, variants
+from ranking.report.captions import (
+    benchmark_line,
+    corrected,
+    has_variants,
+    interval_heading,
+    marks,
+    notes,
+    rank_range,
+    variants,
+)
 from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
 from ranking.standings import Standings
 
@@ -26,7 +35,13 @@ def format_standings(standings: Standings, form: Format) -> str:
         return as_json(standings.to_dict())
     if form is Format.CSV:
         return as_csv(standings.to_dict()["standings"])
-    return "\n".join([grid(_columns(standings), form, left={"Model"}), "", *map(escape(form), notes(standings))])
+    return "\n".join(
+        [
+            grid(_columns(standings), form, left={"Model"}),
+            "",
+            *map(escape(form), [*notes(standings), *map(benchmark_line, standings.benchmarks)]),
+        ]
+    )
 
 
 def as_json(document: Mapping[str, Any]) -> str:
@@ -74,4 +89,7 @@ def _columns(standings: Standings) -> dict[str, list[str]]:
     }
     if has_variants(standings):
         columns |= {"Corrected": [corrected(row, 1) for row in rows], "Variants": [variants(row) for row in rows]}
+    if baseline := standings.method["baseline"]:
+        rates = [row["win_rate"] for row in standings.to_dict()["standings"]]
+        columns[f"Against {baseline}"] = ["" if rate is None else f"{rate:.1%}" for rate in rates]
     return columns

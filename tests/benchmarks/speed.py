@@ -16,6 +16,8 @@ LOGS = {
     "plain": {"models": 130, "votes": 1_000_000},
     "voters": {"models": 130, "votes": 1_000_000, "voters": 100_000},
     "style": {"models": 130, "votes": 1_000_000, "length": 0.25},
+    "people": {"models": 130, "votes": 1_000_000},
+    "judge": {"models": 130, "votes": 1_000_000, "position": 0.5},
     "10M": {"models": 130, "votes": 10_000_000},
     "1000": {"models": 1000, "votes": 1_000_000},
 }
@@ -50,7 +52,7 @@ def step(name, path):
     if name in LOGS:
         from tests.support.votes import simulated_votes
 
-        simulated_votes(0, **LOGS[name])[0].to_csv(path, index=False)
+        simulated_votes(0, **LOGS[name])[0].to_csv(path, index=name in {"people", "judge"}, index_label="battle_id")
         return
     from ranking.adjustments import adjust
     from ranking.board import build_standings
@@ -110,6 +112,9 @@ def main():
     same = ("a plain fit of that log", measure(*fit, logs["arena"])[0])
     audit = (sys.executable, "-m", "ranking.audit", logs["arena"], "--models", f"{logs['arena']}.models")
     report("All audits", measure(*audit, repeats=1), same)
+    agree = (sys.executable, "-m", "ranking.agree", logs["people"], logs["judge"])
+    same = ("a plain fit of that log", measure(*fit, logs["people"])[0])
+    report("`ranking.agree`, with 1M verdicts", measure(*agree, repeats=1), same)
     return None
 
 

@@ -23,7 +23,7 @@ def downloaded(unavailable):
         unavailable(f"{SMALL} cannot be downloaded: {error}")
 
 
-def test_a_real_battle_runs_on_the_recorded_settings(tmp_path, visit):
+def test_real_battles_run_on_the_recorded_settings_and_a_real_model_judges_them(tmp_path, visit):
     shared = {"engine": "transformers", "model": SMALL, "engine_args": ["--dtype", "float32"], "max_tokens": 16}
     write_config(tmp_path / "arena.toml", [{"name": f"t{t}", "temperature": t, **shared} for t in (0, 2)])
     with ArenaProcess(tmp_path) as arena:
@@ -43,6 +43,7 @@ def test_a_real_battle_runs_on_the_recorded_settings(tmp_path, visit):
     assert len(hot) == 2
     assert all(0 < row["completion_tokens"] <= 16 for row in answers)
     assert "t2" in run("ranking.fit", cwd=tmp_path).stdout
+    assert "t0 has judged 2 battles" in run("arena", "judge", "--judge", "t0", cwd=tmp_path).stdout
 
 
 def test_a_model_that_will_not_download_is_one_message(tmp_path):

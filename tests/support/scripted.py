@@ -80,6 +80,7 @@ class ScriptedServer:
         self.requests.append(body)
         self.headers.append(request.headers)
         script = self.scripts.get(body["model"]) or Script(status=404)
+        script = script(body["messages"][-1]["content"]) if callable(script) else script
         if script.status != 200:
             return web.json_response({"error": {"message": f"{body['model']} is unwell"}}, status=script.status)
         response = web.StreamResponse(status=script.raw[0] if script.raw else 200)

@@ -1,0 +1,1 @@
+"""Second opinions on a board: model judges and benchmarks, measured against the human votes."""

@@ -1,0 +1,89 @@
+import json
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+import ranking
+from arena.battle import Verdict
+from arena.cli import app
+from arena.judging.cases import parse_verdict
+from ranking import agree
+from tests.support.commands import query, write_config
+from tests.support.scripted import Script
+
+
+def likes_the_seine(question):
+    return Script("[[A]]" if "Seine" in re.search("<answer_a>(.*)</answer_a>", question, re.DOTALL)[1] else "[[B]]")
+
+
+@pytest.fixture
+def command(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models = [{"name": name, "url": server.url} for name in ("ash", "birch", "oak")]
+    write_config(tmp_path / "arena.toml", [*models, {"name": "owl", "url": server.url, "role": "judge"}])
+
+    def run(*arguments, program=app, status=0):
+        result = CliRunner().invoke(program, [*arguments, "--db", "arena.db"], catch_exceptions=False)
+        assert result.exit_code == status, result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+async def voted(ring):
+    for prompt in ("One", "Two"):
+        battle = await ring.ask("More", (await ring.ask(prompt)).ticket)
+        await ring.referee.vote("ann", battle.ticket, Verdict.A if battle.entrants[0].name == "birch" else Verdict.B)
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("So: [[ a ]]", "model_b"),
+        ("B.", "model_a"),
+        ("[[C]]", "tie"),
+        ("A is nice", "unparsed"),
+        ("[[A]] or [[B]]", "unparsed"),
+    ],
+)
+def test_a_swapped_reply_is_turned_back_and_never_guessed(reply, verdict):
+    assert parse_verdict(reply, swapped=True) == verdict
+
+
+@pytest.mark.parametrize(
+    ("judge", "expected"),
+    [
+        (likes_the_seine, {"agreement": 1, "consistency": 1, "prefers_first": 0.5, "prefers_longer": 1}),
+        (Script("[[A]]"), {"agreement": 0, "consistency": 0, "prefers_first": 1}),
+    ],
+)
+def test_stored_battles_are_judged_both_ways_and_kept_apart(voted, server, command, judge, expected):
+    server.scripts["owl"] = judge
+    command("judge", "--judge", "owl")
+    assert expected.items() <= json.loads(command("--format", "json", program=agree.app)).items()
+    assert ranking.rank("arena.db").votes["read"] == 2
+    assert "[Follow-up] More" in server.requests[-1]["messages"][0]["content"]
+
+
+def test_prompts_are_played_against_a_baseline_and_a_run_resumes(server, command, tmp_path):
+    def asked(model):
+        return [request["messages"][0]["content"] for request in server.requests if request["model"] == model]
+
+    rows = [{"prompt": "Costs $answer_a?", "checklist": ["names a river"]}, {"prompt": "Garbled"}]
+    (tmp_path / "prompts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    server.scripts["oak"] = Script("Lyon.")
+    server.scripts["owl"] = lambda question: likes_the_seine(question) if len(asked("owl")) <= 3 else Script(status=401)
+    arguments = ("judge", "--judge", "owl", "--prompts", "prompts.jsonl", "--baseline", "birch", "--concurrency", "1")
+    command(*arguments, status=2)
+    server.scripts["owl"] = lambda question: Script("Hmm.") if "Garbled" in question else likes_the_seine(question)
+    assert "4 battles: 0 inconsistent (so ties), 2 unparsed" in command(*arguments)
+    assert [len(asked(model)) for model in ("ash", "birch", "oak", "owl")] == [2, 2, 2, 8 + 1]
+    assert "Costs $answer_a?" in asked("owl")[0] and "- names a river" in asked("owl")[0]
+
+    command("export", "verdicts.csv", "--judge", "owl")
+    standings = ranking.rank("verdicts.csv")
+    assert standings.rows[0].model == "birch" and standings.votes["excluded"] == {"unparsed": 2}
+    command("import", "verdicts.csv", "--source", "owl", status=2)
+    assert query("arena.db", "SELECT * FROM vote_log") == []
