@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 if __name__ == "__main__":
-    os.nice(15)  # before the slow imports
+    os.nice(5)  # before the slow imports
 
     from ranking.board import build_standings
     from ranking.logs.models import model_table

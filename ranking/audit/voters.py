@@ -68,7 +68,7 @@ def _concentration(cast: Floats) -> Finding:
         "top_voter_share": shares[0],
         "top_1_percent_share": top,
     }
-    return Finding(WHOLE_LOG, summary, shares[0] > 0.5, figures)
+    return Finding(WHOLE_LOG, summary if len(shares) > 1 else "One voter cast every vote.", shares[0] > 0.5, figures)
 
 
 def _one_button(evidence: Evidence, voter: Ints, names: list[str], cast: Floats) -> list[Finding]:

@@ -88,4 +88,4 @@ def _shared_codes(first: pd.Series, second: pd.Series) -> Ints:
             [np.append(c, -1)[s.cat.codes] for c, s in zip(own, (first, second), strict=True)]
         )
         return shared
-    return pd.factorize(pd.concat([first, second]))[0]
+    return np.asarray(pd.factorize(pd.concat([first, second]))[0], int)

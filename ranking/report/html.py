@@ -33,7 +33,7 @@ def report_html(content: Content) -> str:
     benchmarks = "".join(f"<p>{escape(captions.benchmark_line(own))}</p>" for own in content.standings.benchmarks)
     html = (
         f'<div id="board"><h2>Standings</h2><p>{_INTRODUCTION}</p><div class="controls">{chooser}'
-        '<input type="search" placeholder="Search {len(content.standings.rows)} models" aria-label="Find a model or '
+        f'<input type="search" placeholder="Search {len(content.standings.rows)} models" aria-label="Find a model or '
         f'provider"></div>{boards}'
         f'<h2>Charts</h2><div class="charts">{"".join(map(_figure, board_charts(content)))}</div>'
         f"{benchmarks and '<h2>Benchmarks</h2>'}{benchmarks}"

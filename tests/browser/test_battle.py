@@ -200,6 +200,8 @@ def test_a_double_click_on_send_does_not_stop_and_stop_spares_a_draft(arena, scr
 def test_a_volunteer_reads_downloads_and_erases_their_battles(arena, script, visit):
     ann = visit(arena.url).agree()
     ann.ask("Forget <b>this</b>")
+    ann["report"].click()
+    expect(ann["notice"]).to_contain_text("reported")
     ann["vote-a"].click()
     expect(ann["reveal"]).to_be_visible()
     ann.open_tab("History")

@@ -43,7 +43,7 @@ def test_the_site_works_offline_and_can_be_searched_sorted_and_switched(browser,
     expect(rows).to_have_count(11)
     page.get_by_role("button", name="Model").click()
     expect(rows.first).to_contain_text("sim-model-01")
-    page.get_by_role("searchbox").fill("VARIANT")
+    page.get_by_placeholder("Search 11 models").fill("VARIANT")
     expect(rows).to_contain_text(["best of 10"])
     page.get_by_role("combobox").select_option("Style control")
     expect(page.locator("section:visible")).to_contain_text("Effect of length")
