@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from arena.store import Store, StoreError
 from arena.store.store import Snapshot
 
-_QUICK_SECONDS = 10  # after a slower refit, the next one waits five times the excess
+_VOTES_A_SECOND_OF_REST = 2000  # so that refits take a tenth of a core at most
 
 _log = logging.getLogger(__name__)
 
@@ -28,10 +28,11 @@ class Leaderboard:
 
     async def refresh(self) -> None:
         """Refits, unless that is needless or too soon. Callers at the same time share one refit."""
-        if not (await self.latest())[1] and time.monotonic() >= self._rested and not self._refit:
-            self._refit = asyncio.create_task(self._run())
-        if self._refit:
-            await asyncio.wait([self._refit])
+        for _ in range(2):  # one that is under way may have begun before the latest vote
+            if not (await self.latest())[1] and time.monotonic() >= self._rested and not self._refit:
+                self._refit = asyncio.create_task(self._run())
+            if self._refit:
+                await asyncio.wait([self._refit])
 
     async def close(self) -> None:
         if refit := self._refit:
@@ -39,7 +40,7 @@ class Leaderboard:
             await asyncio.wait([refit])
 
     async def _run(self) -> None:
-        start, process = time.monotonic(), None
+        process = None
         try:
             (_, revision), now = await asyncio.to_thread(self._store.snapshot), datetime.now(UTC)
             process = await asyncio.create_subprocess_exec(
@@ -51,7 +52,7 @@ class Leaderboard:
             if process.returncode:
                 raise OSError(f"the refit ended with status {process.returncode}")
             await asyncio.to_thread(self._store.save_snapshot, Snapshot(revision, now, html.decode()))
-            self._rested = time.monotonic() + 5 * (time.monotonic() - start - _QUICK_SECONDS)
+            self._rested = time.monotonic() + revision / _VOTES_A_SECOND_OF_REST
         except (OSError, StoreError) as error:
             _log.error("The standings were not refitted: %s", error)
             self._rested = time.monotonic() + 30

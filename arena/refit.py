@@ -3,9 +3,13 @@
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
+
+_LARGE_BYTES = 20 << 20
 
 if __name__ == "__main__":
-    os.nice(5)  # before the slow imports
+    if Path(sys.argv[1]).stat().st_size > _LARGE_BYTES:  # a small one is quick, and someone is waiting for it
+        os.nice(10)
 
     from ranking.board import build_standings
     from ranking.logs.models import model_table

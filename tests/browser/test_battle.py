@@ -44,7 +44,7 @@ def test_from_an_empty_arena_to_standings(arena, script, visit):
     assert "Pondering" in ann.received()
 
     ann.open_tab("Leaderboard")
-    expect(ann["leaderboard"].locator("tbody tr").first).to_contain_text(battle["model_b"])
+    expect(ann["leaderboard"].locator("tbody tr").first).to_contain_text(battle["model_b"], timeout=90_000)
     fit = json.loads(run("ranking.fit", "--format", "json", cwd=arena.folder).stdout)
     assert [row["model"] for row in fit["standings"]] == [battle["model_b"], battle["model_a"]]
 
@@ -178,6 +178,7 @@ def test_a_phone_favours_neither_side_and_keeps_the_verdicts_in_reach(arena, scr
         assert ann[name].bounding_box()["height"] >= 44
     ann["vote-a"].click()
     ann.open_tab("Leaderboard")
+    ann["leaderboard"].locator("tbody").first.wait_for(timeout=90_000)
     expect(ann["leaderboard"].locator("tbody td.votes").first).to_be_in_viewport(ratio=0.99)
     assert ann.page.evaluate("document.documentElement.scrollWidth") <= 390
 
