@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from arena.store import Store, StoreError
 from arena.store.store import Snapshot
 
-_VOTES_A_SECOND_OF_REST = 2000  # so that refits take a tenth of a core at most
+_VOTES_A_SECOND_OF_REST = 2000  # so that a large arena is not always refitting
 
 _log = logging.getLogger(__name__)
 

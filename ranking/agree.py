@@ -59,6 +59,11 @@ def agree(
 
 
 def _table(result: Agreement, form: Format) -> str:
+    if not result.figures:
+        return (
+            f"None of the judge's {result.counts['unparsed']:,} verdicts could be parsed. Try a stronger model or "
+            "a simpler rubric."
+        )
     figures = {name: result.figures[name] for name in _LABELS if name in result.figures}
     if form is Format.CSV:
         return as_csv(

@@ -37,7 +37,11 @@ class Agreement:
 
 
 def agreement(votes: VoteLog, verdicts: VoteLog, settings: Settings, own_model: str | None = None) -> Agreement:
-    people, judge = select(votes.table, settings), select(verdicts.table, settings)
+    people = select(votes.table, settings)
+    if (verdicts.table["excluded"] == "unparsed").all():
+        counts = {"pairs": 0, "battles": 0, "votes": people.used, "verdicts": 0, "unparsed": len(verdicts)}
+        return Agreement("nothing", counts, {})
+    judge = select(verdicts.table, settings)
     found = match(people, judge)
     size, on = len(found.verdict), found.people.battle >= 0
     # Human votes on each judged battle: for its first model, against it, and ties.

@@ -56,6 +56,7 @@ def test_a_swapped_reply_is_turned_back_and_never_guessed(reply, verdict):
     ("judge", "expected"),
     [
         (likes_the_seine, {"agreement": 1, "consistency": 1, "prefers_first": 0.5, "prefers_longer": 1}),
+        (Script("Both are nice."), {"pairs": 0, "unparsed": 2, "agreement": None}),
         (Script("[[A]]"), {"agreement": 0, "consistency": 0, "prefers_first": 1}),
     ],
 )

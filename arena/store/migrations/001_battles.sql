@@ -376,9 +376,9 @@ SELECT
     NULL AS variants_tested,
     price,
     codename,
-    (SELECT count(*) FROM battles WHERE model_a = name OR model_b = name) AS battles,
+    (SELECT count(*) FROM battles WHERE model_a = name) + (SELECT count(*) FROM battles WHERE model_b = name) AS battles,
     (
-        SELECT count(*) FROM answers JOIN battles ON battles.id = answers.battle
+        SELECT count(*) FROM answers CROSS JOIN battles ON battles.id = answers.battle
         WHERE failure IS NOT NULL AND iif(side = 'a', model_a, model_b) = name
     ) AS failures,
     (
@@ -387,12 +387,16 @@ SELECT
             OR (model_b = name AND state IN ('stopped', 'abandoned'))
     ) AS unvoted,
     (
-        SELECT sum(completion_tokens - 1) / sum(seconds - first_token_seconds) FROM answers
-        WHERE completion_tokens > 1 AND (battle, side) IN (
-            SELECT * FROM (SELECT id, 'a' FROM battles WHERE model_a = name AND state = 'voted' ORDER BY id DESC LIMIT 100)
+        SELECT sum(completion_tokens - 1) / sum(seconds - first_token_seconds)
+        FROM (
+            SELECT * FROM (
+                SELECT id, 'a' AS own FROM battles WHERE model_a = name AND state = 'voted' ORDER BY id DESC LIMIT 100
+            )
             UNION ALL
             SELECT * FROM (SELECT id, 'b' FROM battles WHERE model_b = name AND state = 'voted' ORDER BY id DESC LIMIT 100)
         )
+        CROSS JOIN answers ON battle = id AND side = own  -- in this order, or every answer is scanned
+        WHERE completion_tokens > 1
     ) AS speed
 FROM entrants JOIN models USING (name)
 WHERE id IN (SELECT max(id) FROM entrants GROUP BY name);
