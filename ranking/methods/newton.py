@@ -33,9 +33,12 @@ class Quadratic:
 
 
 def maximise(
-    design: Design, tally: Tally, start: Floats | None = None, rest: Quadratic | None = None, tolerance: float = 1e-7
+    design: Design, tally: Tally, start: Floats | None = None, rest: Quadratic | None = None, tolerance: float = 1e-5
 ) -> tuple[Floats, bool]:
-    """Damped Newton's method. Returns the parameters, (size, 1), and whether they converged."""
+    """Damped Newton's method. Returns the parameters, (size, 1), and whether they converged.
+
+    The tolerance is on the last step. The error left after it is about its square.
+    """
     parameters = np.zeros((design.size, 1)) if start is None else start.copy()
     for _ in range(_MAX_STEPS):
         forecast = design.forecast(parameters)

@@ -70,8 +70,12 @@ def agreement(votes: VoteLog, verdicts: VoteLog, settings: Settings, own_model: 
         weighted: Floats = sums(np.arange(size) % blocks, values, blocks) @ weights
         return weighted
 
+    # Half a virtual battle each way, in the rounds alone, keeps a few unanimous ones from looking certain.
+    yes, no = np.pad(random.standard_gamma(0.5, (2, settings.rounds)), ((0, 0), (1, 0)))
     draws: dict[str, Floats] = {
-        name: totals(top) / totals(bottom) for name, (top, bottom) in ratios.items() if bottom.any()
+        name: (totals(top) + yes) / (totals(bottom) + yes + no)
+        for name, (top, bottom) in ratios.items()
+        if bottom.any()
     }
     by_chance = sum(totals(human[k]) * totals(said[k] * voted) for k in range(3)) / totals(voted) ** 2
     if by_chance[0] < 1 - 1e-9:

@@ -38,7 +38,7 @@ def interval_heading(standings: Standings) -> str:
 def benchmark_line(benchmark: Benchmark) -> str:
     name = benchmark.name + ("" if benchmark.higher_is_better else " (lower is better)")
     if benchmark.correlation is None:
-        return f"{name} tells none of its {plural(benchmark.models, 'model')} apart, so it has no correlation."
+        return f"{name} has no correlation: it takes two models on the board with different scores."
     pairs = listed([f"{above} over {below}" for above, below in benchmark.disagreements], most=4)
     return (
         f"{name} has a rank correlation with the arena of {benchmark.correlation:.2f} ({benchmark.lower:.2f} to "

@@ -35,6 +35,7 @@ def test_a_small_case_worked_by_hand(tmp_path):
     expected = {"pairs": 4, "agreement": 3 / 4, "agreement_without_ties": 1, "kappa": (3 / 4 - 3 / 8) / (5 / 8)}
     expected |= {"human_agreement": 1 / 2, "consistency": 1 / 2, "prefers_own": 1, "people_prefer_longer": 2 / 3}
     assert {name: result[name] for name in expected} == approx(expected)
+    assert result["intervals"]["prefers_own"]["lower"] < 0.5
     judge.write_text("question_id,model_a,model_b,winner\n9,oak,ash,ash\n")
     assert "Tried: battle id (not both have battle_id); question, turn and pair (none is in both)" in run(
         agree, people, judge
