@@ -46,7 +46,7 @@ def _add_features(adjusted: Adjusted, table: pd.DataFrame, settings: Settings) -
             raise InputError("--position-control needs the sides that voters saw, and this kind of log records none.")
     if features:
         adjusted.features = list(features)
-        adjusted.votes = replace(adjusted.votes, features=np.column_stack(list(features.values())))
+        adjusted.votes = replace(adjusted.votes, features=np.array(list(features.values())).T)
 
 
 def _style(adjusted: Adjusted, table: pd.DataFrame) -> dict[str, Floats]:

@@ -51,7 +51,8 @@ def collapse(votes: Comparisons, ties: bool = False) -> Cells:
         cell, own_pair, own = _distinct(pair_of_row, votes.features * np.where(flipped, -1.0, 1.0)[:, None])
         cell = cell + len(keys)
         pair = np.concatenate([pair, own_pair])
-        features = np.concatenate([np.zeros((len(keys), own.shape[1])), own])
+        features = np.zeros((len(pair), own.shape[1]), order="F")
+        features[len(keys) :] = own
     outcome = votes.outcome ^ (flipped & (votes.outcome != TIE))  # swaps WIN and LOSS
     slot = outcome.astype(np.int32) * len(pair) + cell
     counts = sums(slot, votes.weighted_count, 3 * len(pair)).reshape(3, -1)

@@ -51,7 +51,7 @@ class Design:
     groups: Ints  # (models,) which models are linked by votes
     first: Ints  # (cells,)
     second: Ints  # (cells,)
-    features: Floats  # (cells, k)
+    features: Floats  # (cells, k), quickest if each column is contiguous
     ties: bool
 
     @property
@@ -74,6 +74,10 @@ class Design:
         signs = np.tile(np.array([1, -1], self.features.dtype), cells)
         rows = np.column_stack([self.first, self.second]).ravel()
         return sparse.csc_array((signs, rows, np.arange(0, 2 * cells + 1, 2, dtype=rows.dtype)), (self.models, cells))
+
+    @cached_property
+    def _pair_keys(self) -> Ints:
+        return self.first.astype(np.intp) * self.models + self.second
 
     @cached_property
     def _involves(self) -> "sparse.csc_array[Any]":
@@ -128,14 +132,13 @@ class Design:
         """Carries each cell's 2×2 matrix in (η, log ν), given as three (cells, 1) arrays, over to the parameters."""
         m, effects = self.models, self.effects
         matrix = np.zeros((self.size, self.size))
-        between = sums(self.first * m + self.second, logit[:, 0], m * m).reshape(m, m)
+        between = sums(self._pair_keys, logit[:, 0], m * m).reshape(m, m)
         between = between + between.T
         matrix[:m, :m] = np.diag(between.sum(axis=1)) - between
-        if self.features.size:
-            weighted = self.features * logit
-            matrix[:m, effects] = self.incidence @ weighted
-            matrix[effects, :m] = matrix[:m, effects].T
-            matrix[effects, effects] = self.features.T @ weighted
+        for k, feature in enumerate(self.features.T, m):  # one at a time, to spare a large temporary
+            weighted = feature * logit[:, 0]
+            matrix[:m, k] = matrix[k, :m] = self.incidence @ weighted
+            matrix[effects, k] = weighted @ self.features
         if mixed is not None and tie is not None:
             matrix[:-1, -1] = matrix[-1, :-1] = np.concatenate([self.incidence @ mixed, self.features.T @ mixed])[:, 0]
             matrix[-1, -1] = tie.sum()

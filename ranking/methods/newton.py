@@ -53,7 +53,7 @@ def maximise(
         parameters += step * (_LONGEST_STEP / max(length, _LONGEST_STEP))
         if length < tolerance:
             return parameters, True
-        if _reach(design, parameters) > _RUNAWAY_LOGIT:
+        if length > 0.5 and _reach(design, parameters) > _RUNAWAY_LOGIT:
             break
     return parameters, False
 
