@@ -69,7 +69,7 @@ def _read(source: Source, wanted: Collection[str], known: dict[str, str], skip_i
         else:
             columns[name], fault = numbers(name, frame[name], whole=name in _COUNTS)
             least = int(name == "variants_tested")
-            wrong = (columns[name] < least) | ((columns[name] % 1 > 0) & (name in _COUNTS))
+            wrong = (columns[name] < least) | ((columns[name] > np.floor(columns[name])) & (name in _COUNTS))
             faults += [
                 fault,
                 Fault(wrong, name, frame[name], f"is not a {'whole ' * (name in _COUNTS)}number from {least} up"),

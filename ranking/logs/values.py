@@ -99,10 +99,12 @@ def numbers(name: str, column: Column, whole: bool = False) -> tuple[Floats, Fau
 
 
 def _number(text: str, whole: bool) -> float:
-    if whole and (grouped := _GROUPED.fullmatch(text)) and not text.startswith("0"):
-        if grouped[1] == "." and text.count(".") == 1:
-            return np.nan  # 1.000 is one, or a thousand
-        return float(text.replace(grouped[1], ""))
+    if (grouped := _GROUPED.fullmatch(text)) and not text.startswith("0"):
+        once = text.count(grouped[1]) == 1
+        if once and grouped[1] == ("." if whole else ","):
+            return np.nan  # a count of 1.000, or a score of 1,234, could be read either way
+        if not (once and grouped[1] == "."):
+            return float(text.replace(grouped[1], ""))
     try:
         return float(text.replace(",", ".").replace("−", "-"))
     except ValueError:

@@ -266,3 +266,13 @@ def test_a_log_is_not_changed_by_later_changes_to_its_source(save):
     assert from_frame.load("time").table["winner"][0] == "model_a"
     with pytest.raises(ranking.InputError, match="has changed"):
         from_file.load("time")
+
+
+def test_a_comma_that_could_mark_thousands_or_decimals_is_refused(save):
+    assert column(save(with_column("seconds_to_vote", "1,5", "1.234", "1 234")), "seconds_to_vote") == [
+        1.5,
+        1.234,
+        1234,
+    ]
+    with pytest.raises(ranking.InputError, match="not clearly one"):
+        column(save(with_column("seconds_to_vote", "1,234")), "seconds_to_vote")
