@@ -23,6 +23,10 @@ async def keep_voting(url, acknowledged):
 
 async def crash(arena, seconds, acknowledged):
     crowd = asyncio.gather(*(keep_voting(arena.url, acknowledged) for _ in range(20)))
+    before = len(acknowledged)
+    async with asyncio.timeout(90):
+        while len(acknowledged) == before:  # the moment is counted from when votes begin to flow
+            await asyncio.sleep(0.02)
     await asyncio.sleep(seconds)
     arena.process.kill()
     await asyncio.wait_for(crowd, 30)
@@ -33,7 +37,7 @@ def run(kills, seed=0):
     moments, acknowledged = random.Random(seed), []
     with arena_with_models(pause=0) as arena:
         for _ in range(kills):
-            asyncio.run(crash(arena, moments.uniform(1.5, 3.5), acknowledged))
+            asyncio.run(crash(arena, moments.uniform(0, 2), acknowledged))
             arena.process.wait()
             arena.start()
         assert arena.query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
