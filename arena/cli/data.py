@@ -11,7 +11,7 @@ from typer import Argument, Option
 from arena.cli.moderation import Voter
 from arena.cli.upkeep import opened
 from arena.errors import SetupError
-from arena.export.layouts import Layout
+from arena.export.layouts import SHAPES, Layout
 from arena.export.run import Export, write_export
 from arena.importing import COLUMNS, rows_to_store
 from arena.store.logs import Filters
@@ -54,6 +54,7 @@ def export(
             with commands.progress("Exporting", total) as advance:
                 rows = write_export(plan, reader, advance)
     typer.echo(f"Wrote {plural(rows, 'row')} to {file}, with {plan.model_table.name} and {plan.card.name}.")
+    commands.warn([] if rows else [f"No vote suits this layout. {SHAPES[layout].about}"])
 
 
 def import_votes(
@@ -79,6 +80,8 @@ def import_votes(
         )
         if "source" in log.table and (log.table["source"] == "model-labelled").any():
             raise SetupError(f"{file} holds a judge's verdicts, which must not enter the human standings.")
+        if "source" in log.table and (log.table["source"] == "simulated").any() and source != "simulated":
+            raise SetupError(f"{file} holds simulated votes, which must stay labelled so. Pass --source simulated.")
         names, rows, total = rows_to_store(log, source)
         if not total:
             raise SetupError(f"{file} has no votes to import.")

@@ -50,8 +50,8 @@ class Moderation:
     def voters(self, most: int) -> list[dict[str, Any]]:
         """The excluded, and then the busiest."""
         query = """
-            SELECT voter, count(*) AS votes, max(votes.time) AS latest, reason AS excluded
-            FROM votes LEFT JOIN excluded_voters USING (voter)
+            SELECT voter, sum(count) AS votes, max(time) AS latest, reason AS excluded
+            FROM vote_log LEFT JOIN excluded_voters USING (voter) WHERE voter IS NOT NULL
             GROUP BY voter ORDER BY reason IS NULL, votes DESC LIMIT ?
         """
         with self._connection.reading() as db:

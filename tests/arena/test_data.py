@@ -113,6 +113,9 @@ def test_an_import_is_whole_or_nothing_and_twice_is_once(tmp_path):
     for _ in range(2):
         command(database, "import", log, "--source", "old")
         pd.testing.assert_frame_equal(board(database), board(log))
+    assert "old:7" in command(database, "voters", "list")
+    log.write_text("left,right,winner,source\nash,birch,tie,simulated\n")
+    assert "--source simulated" in command(database, "import", log, "--source", "old", status=2)
     log.write_text(rows + "ash,birch,left,7,2026-01-01\n")
     assert "1 row as old; 3 were there already" in command(database, "import", log, "--source", "old")
     stored = query(database, "SELECT DISTINCT voter, time FROM vote_log ORDER BY 1")
