@@ -38,7 +38,8 @@ class _Stream:
                         self._reasoning += event.reasoning
                         if self.outcome.first_token_seconds is None:
                             self.outcome = replace(self.outcome, first_token_seconds=time.monotonic() - start)
-                        await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
+                        if not event.last:
+                            await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
                     else:
                         self.outcome = replace(
                             self.outcome,

@@ -34,6 +34,7 @@ class Delta:
 
     text: str = ""
     reasoning: str = ""
+    last: bool = False  # the server has said that it is done, so `Finish` is at hand
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,7 @@ async def _read_answer(body: aiohttp.StreamReader) -> AsyncIterator[Delta | Fini
             raise ModelError(Failure.BROKEN_STREAM, f"the answer passed {MAX_ANSWER_CHARS:,} characters")
         if text or reasoning:
             split = splitter.feed(text)
-            yield Delta(split.text, reasoning + split.reasoning)
+            yield Delta(split.text, reasoning + split.reasoning, last=reason is not None)
         if error:
             raise ModelError(Failure.SERVER_ERROR, json.dumps(error))
     # An engine that dies still sends HTTP 200 and [DONE]: only a finish reason proves that the answer is whole.
@@ -138,7 +138,7 @@ async def _read_answer(body: aiohttp.StreamReader) -> AsyncIterator[Delta | Fini
     if reason in _FAILED_FINISHES:
         raise ModelError(Failure.SERVER_ERROR, f"finish reason {reason}")
     if (rest := splitter.flush()) != Delta():
-        yield rest
+        yield Delta(rest.text, rest.reasoning, last=True)
     counts = (usage.get("prompt_tokens"), usage.get("completion_tokens"))
     yield Finish(str(reason), *(None if count is None else int(count) for count in counts))
 
