@@ -51,15 +51,23 @@ class Draft:
         tail = text[len(self._settled) :]
         tokens = _parse(tail)
         html = self._html + _render(tokens)
-        starts = [(index, token.map[0]) for index, token in enumerate(tokens) if token.level == 0 and token.map]
-        # A block is settled once the next has a whole line, which can no longer turn out to continue it.
-        if len(starts) > 1 and "\r" not in tail and len(lines := tail.split("\n")) > starts[-1][1] + 1:
-            index, line = starts[-1]
+        if "\r" not in tail and (boundary := _last_boundary(tokens, lines := tail.split("\n"))):
+            index, line = boundary
             self._settled += "".join(f"{own}\n" for own in lines[:line])
             self._html += _render(tokens[:index])
         while closer := _CLOSER.search(html, max(0, len(html) - 16)):
             html = html[: closer.start()]
         return html
+
+
+def _last_boundary(tokens: list[Token], lines: list[str]) -> tuple[int, int] | None:
+    """The token and the line that start the last block which can no longer turn out to continue the one before."""
+    for index, token in reversed(list(enumerate(tokens))):
+        if index and token.level == 0 and token.map:
+            line = token.map[0]
+            if line + 1 < len(lines) or (tokens[index - 1].type == "paragraph_close" and not lines[line - 1]):
+                return index, line
+    return None
 
 
 def _parse(text: str) -> list[Token]:
