@@ -1,11 +1,11 @@
 """Keeps the odds of the draw up to date with the votes, the ledger and the pool."""
 
 import asyncio
-import time
 from collections.abc import Sequence
 from random import Random
 
 import numpy as np
+from cachetools import TTLCache
 
 from arena.errors import RefusedError
 from arena.matchmaking import Draw, Odds
@@ -20,9 +20,7 @@ class Matchmaker:
     def __init__(self, store: Store, pool: Pool, entrants: Sequence[Entrant], pairing: str, random: Random) -> None:
         self.entrants = {entrant.name: entrant for entrant in entrants}
         self._store, self._pool, self._pairing, self._random = store, pool, pairing, random
-        self._odds: Odds | None = None
-        self._computed = 0.0
-        self._lock = asyncio.Lock()
+        self._odds: TTLCache[tuple[str, ...], asyncio.Task[Odds]] = TTLCache(1, _FRESH_SECONDS)
 
     def active(self) -> set[str]:
         """Asked afresh each time, since `arena models retire` runs in another process."""
@@ -35,10 +33,9 @@ class Matchmaker:
             busy = len(active & self._pool.healthy()) >= 2
             cause = "The arena is busy" if busy else "Too few models are available"
             raise RefusedError(f"{cause} just now. Your prompt is still here: please try again in a moment.")
-        async with self._lock:
-            if self._odds is None or self._odds.names != names or time.monotonic() - self._computed > _FRESH_SECONDS:
-                self._odds, self._computed = await asyncio.to_thread(self._compute, names), time.monotonic()
-            return self._odds.draw(self._random)
+        if (odds := self._odds.get(names)) is None:  # those who ask meanwhile share the work
+            odds = self._odds[names] = asyncio.create_task(asyncio.to_thread(self._compute, names))
+        return (await asyncio.shield(odds)).draw(self._random)
 
     def _compute(self, names: tuple[str, ...]) -> Odds:
         if self._pairing == "uniform":
