@@ -17,7 +17,7 @@ from arena.exclusions import exclusion
 from arena.live import LiveTurn
 from arena.matchmaker import Matchmaker
 from arena.metrics import Metrics
-from arena.store import ConflictError, Store, StoreError
+from arena.store import ConflictError, Store, StoreError, Writer
 from serving.pool import Pool
 
 ABANDON_AFTER = timedelta(days=1)
@@ -47,6 +47,7 @@ class Referee:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._store = store
+        self._writer = Writer()
         self._pool = pool
         self._matchmaker = matchmaker
         self._admission = admission
@@ -72,7 +73,7 @@ class Referee:
 
     async def consent(self, voter: str, address: str = "") -> None:
         self._admission.count(address=address)
-        await asyncio.to_thread(self._store.add_consent, voter, consent.VERSION, consent.NOTICE, self._clock())
+        await self._writer.run(self._store.add_consent, voter, consent.VERSION, consent.NOTICE, self._clock())
 
     async def ask(self, voter: str, ticket: str, prompt: object, address: str = "") -> None:
         """Starts a turn: a follow-up if the page holds a ticket, else the first of a new battle."""
@@ -102,7 +103,7 @@ class Referee:
         if battle and battle.state is State.ANSWERING and voter not in self._playing and voter not in self._starting:
             # The process that was playing it has died.
             with suppress(StoreError):
-                await asyncio.to_thread(self._store.abandon_turn, battle, self._clock())
+                await self._writer.run(self._store.abandon_turn, battle, self._clock())
             battle = self._store.current_battle(voter)
             if battle and battle.state is State.ANSWERING:
                 battle = replace(battle, state=State.ABANDONED)
@@ -121,7 +122,7 @@ class Referee:
         seconds = battle.turns[-1].seconds_on_show(now)
         excluded = exclusion(battle, verdict, seconds, self._store.votes_on_prompt(battle), self._limits)
         try:
-            await asyncio.to_thread(self._store.add_vote, battle, verdict, excluded, seconds, now)
+            await self._writer.run(self._store.add_vote, battle, verdict, excluded, seconds, now)
             self.metrics.votes.inc()
             _log.info("Battle %s was voted on%s.", battle.id, f", excluded as {excluded}" if excluded else "")
         except ConflictError:
@@ -129,23 +130,23 @@ class Referee:
                 raise
 
     async def report(self, voter: str) -> None:
-        if not await asyncio.to_thread(self._store.moderation.report, voter, self._clock()):
+        if not await self._writer.run(self._store.moderation.report, voter, self._clock()):
             raise RefusedError("There is no battle here to report.")
 
     async def leave(self, voter: str) -> None:
         """Clears the voter's page for a new battle. One that is still open is abandoned."""
         await self._end_turn(voter, State.ABANDONED)
-        await asyncio.to_thread(self._store.leave_battle, voter, self._clock())
+        await self._writer.run(self._store.leave_battle, voter, self._clock())
 
     async def erase(self, voter: str) -> int:
         await self._end_turn(voter, State.ABANDONED)
-        if erased := await asyncio.to_thread(self._store.erase, voter, self._clock()):
-            await asyncio.to_thread(self._store.scrub)
+        if erased := await self._writer.run(self._store.erase, voter, self._clock()):
+            await self._writer.run(self._store.scrub)
         return erased
 
     async def abandon_idle(self) -> None:
         now = self._clock()
-        await asyncio.to_thread(self._store.abandon_idle, now - ABANDON_AFTER, now)
+        await self._writer.run(self._store.abandon_idle, now - ABANDON_AFTER, now)
 
     async def close(self, patience: float = 0) -> None:
         """Takes no more prompts, lets the turns in progress finish for a while, and stores the rest as they are."""
@@ -158,7 +159,7 @@ class Referee:
         draw = await self._matchmaker.draw()
         a, b = (self._matchmaker.entrants[name] for name in draw.models)
         battle = Battle(secrets.token_hex(16), voter, (a, b), State.ANSWERING, (Turn(prompt),))
-        await asyncio.to_thread(self._store.add_battle, battle, draw, consent.VERSION, self._clock())
+        await self._writer.run(self._store.add_battle, battle, draw, consent.VERSION, self._clock())
         return battle
 
     async def _follow_up(self, voter: str, ticket: str, prompt: str) -> Battle:
@@ -170,7 +171,7 @@ class Referee:
         if not {own.name for own in battle.entrants} <= self._pool.healthy():
             raise RefusedError("This battle cannot go on just now. You can try again in a moment, or vote on it.")
         battle = replace(battle, state=State.ANSWERING, turns=(*battle.turns, Turn(prompt)))
-        await asyncio.to_thread(self._store.add_turn, battle, self._clock())
+        await self._writer.run(self._store.add_turn, battle, self._clock())
         return battle
 
     def _own_battle(self, voter: str, ticket: str) -> Battle:
@@ -182,7 +183,7 @@ class Referee:
     async def _play(self, voter: str, turn: LiveTurn) -> None:
         try:
             battle = await turn.play()
-            await asyncio.to_thread(self._store.finish_turn, battle, self._clock())
+            await self._writer.run(self._store.finish_turn, battle, self._clock())
             self.metrics.count_turn(battle)
             _log.info("Battle %s, turn %d: %s.", battle.id, len(battle.turns), battle.state)
         except StoreError as error:

@@ -2,5 +2,6 @@
 
 from arena.store.connection import ConflictError, StoreError
 from arena.store.store import Store
+from arena.store.writer import Writer
 
-__all__ = ["ConflictError", "Store", "StoreError"]
+__all__ = ["ConflictError", "Store", "StoreError", "Writer"]

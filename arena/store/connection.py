@@ -13,7 +13,7 @@ from arena.errors import SetupError
 from arena.store.migrations import migrations, scripts
 
 _APPLICATION_ID = int.from_bytes(b"PWAR")
-_BUSY_SECONDS = 5
+BUSY_SECONDS = 5
 _QUICK_REBUILD_PAGES = 16_000  # 64 MB
 
 
@@ -80,12 +80,12 @@ class Connection:
 
 
 def _connect(path: Path) -> Database:
-    return Database(sqlite3.connect(path, _BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
+    return Database(sqlite3.connect(path, BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
 
 
 @contextmanager
 def _transaction(db: Database, lock: threading.Lock, begin: str) -> Iterator[Database]:
-    if not lock.acquire(timeout=_BUSY_SECONDS):
+    if not lock.acquire(timeout=BUSY_SECONDS):
         raise StoreError("the database is busy")
     try:
         with db.conn:

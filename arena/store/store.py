@@ -90,13 +90,13 @@ class Store:
                 if entrant not in self._entrant_rows:
                     self._entrant_rows[entrant] = entrants.row_id(db, entrant)
                 row |= {f"model_{side}": entrant.name, f"entrant_{side}": self._entrant_rows[entrant]}
-            _insert(db, "battles", row | labels)
-            _insert(db, "current_battles", {"voter": battle.voter, "battle": _last_turn(db, battle)["battle"]})
-            _add_turn(db, battle, now)
+            number = _insert(db, "battles", row | labels)
+            _insert(db, "current_battles", {"voter": battle.voter, "battle": number})
+            _insert(db, "turns", {"battle": number, "turn": 1, "asked": stamp(now), "prompt": opening})
 
     def add_turn(self, battle: Battle, now: datetime) -> None:
         with self._connection.writing() as db:
-            _add_turn(db, battle, now)
+            _insert(db, "turns", _last_turn(db, battle) | {"asked": stamp(now), "prompt": battle.turns[-1].prompt})
 
     def finish_turn(self, battle: Battle, now: datetime) -> None:
         """Stores the last turn's answers, whole or not, and the state that they left the battle in."""
@@ -193,18 +193,15 @@ class Store:
         self._connection.copy_to(path)
 
 
-def _insert(db: Database, table: str, row: Mapping[str, Any]) -> None:
+def _insert(db: Database, table: str, row: Mapping[str, Any]) -> int | None:
     """Twice as fast as `Table.insert`, which inspects the schema on every call."""
-    db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+    statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return db.execute(statement, list(row.values())).lastrowid
 
 
 def _last_turn(db: Database, battle: Battle) -> dict[str, Any]:
     (row_id,) = db.execute("SELECT id FROM battles WHERE battle_id = ?", [battle.id]).fetchone()
     return {"battle": row_id, "turn": len(battle.turns)}
-
-
-def _add_turn(db: Database, battle: Battle, now: datetime) -> None:
-    _insert(db, "turns", _last_turn(db, battle) | {"asked": stamp(now), "prompt": battle.turns[-1].prompt})
 
 
 def _leave(db: Database, voter: str, now: datetime) -> None:
