@@ -16,12 +16,12 @@ from arena.web.history_tab import DOWNLOAD, add_history, record
 from arena.web.leaderboard_tab import add_leaderboard
 from arena.web.markup import code_colours, plain
 from arena.web.perimeter import Perimeter
+from arena.web.queueing import open_queue, route_events_first
 from arena.web.visitors import Visitors
 from arena.web.widgets import html
 from ranking.report.assets import asset
 
 _STATIC = Path(__file__).parent / "static"
-_EVENTS_AT_ONCE = 2000  # Gradio's 40 would make votes wait behind battles, though our handlers need no threads
 
 
 def create_app(config: Config, store: Store, referee: Referee, leaderboard: Leaderboard) -> FastAPI:
@@ -43,7 +43,7 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
 
     gr.mount_gradio_app(
         app,
-        _page(config.title, store, referee, leaderboard),
+        _page(config, store, referee, leaderboard),
         "/",
         theme=_theme(),
         css=_static("page.css") + code_colours(),
@@ -56,13 +56,14 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
         mcp_server=False,
         enable_monitoring=False,
     )
+    route_events_first(app)
     return app
 
 
-def _page(title: str, store: Store, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
-    page = gr.Blocks(title=title, analytics_enabled=False, fill_width=True)
+def _page(config: Config, store: Store, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
+    page = gr.Blocks(title=config.title, analytics_enabled=False, fill_width=True)
     with page:
-        html(f'<h1><img src="favicon.ico" alt="">{plain(title)}</h1>', elem_id="masthead")
+        html(f'<h1><img src="favicon.ico" alt="">{plain(config.title)}</h1>', elem_id="masthead")
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("Battle", elem_id="battle"):
                 battle_tab = BattleTab(page, referee)
@@ -72,10 +73,7 @@ def _page(title: str, store: Store, referee: Referee, leaderboard: Leaderboard) 
                 add_history(tab, store, referee, battle_tab)
             with gr.Tab("About"):
                 gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
-    page.state_session_capacity = 500  # Gradio copies the page for each visit, and we keep nothing in the copy
-    page.max_threads = _EVENTS_AT_ONCE
-    page.queue(default_concurrency_limit=None, api_open=False)
-    page._queue.sleep_when_free = 0.01  # it polls for events, by default every millisecond
+    open_queue(page, config.limits.battles)
     return page
 
 

@@ -80,12 +80,13 @@ class BattleTab:
         agree.click(self._agree, api_name="consent", **self.event)
         new.click(self._leave, api_name="new_battle", **self.event)
         report.click(self._report, api_name="report", **self.event)
-        stop.click(self._halt, api_name="stop", **EVENT)
+        stop.click(self._halt, api_name="stop", queue=False, **EVENT)
         gr.on([prompt.submit, send.click], self._ask, [prompt, ticket], api_name="ask", preprocess=False, **self.event)
         for text, button in examples.items():
             button.click(self._example(text), **self.event)
-        for verdict, button in votes.items():
-            button.click(self._voting(verdict), ticket, api_name=f"vote_{verdict}", preprocess=False, **self.event)
+        for verdict, button in votes.items():  # outside the queue, an event is one request instead of two
+            name = f"vote_{verdict}"
+            button.click(self._voting(verdict), ticket, api_name=name, preprocess=False, queue=False, **self.event)
 
     async def show(self, request: gr.Request) -> Frames:
         async for frame in self._act(request):
@@ -127,7 +128,7 @@ class BattleTab:
     def _voting(self, verdict: Verdict) -> Callable[..., Awaitable[Frame]]:
         async def vote(ticket: object, request: gr.Request) -> Frame:
             frames = self._act(request, lambda voter: self._referee.vote(voter, _text(ticket), verdict), "Your vote")
-            return [frame async for frame in frames][-1]  # Gradio runs a generator once more than it yields
+            return [frame async for frame in frames][-1]
 
         return vote
 

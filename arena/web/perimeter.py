@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _OPEN = re.compile(
     r"/(|healthz|my-battles\.json|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
-    r"|gradio_api/(queue/join|queue/data|heartbeat/[^/]+|info|app_id))"
+    r"|gradio_api/(queue/join|queue/data|run/predict|heartbeat/[^/]+|info|app_id))"
 )
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-inline'; "

@@ -6,8 +6,9 @@ import sys
 
 
 def before_gradio() -> None:
-    # Otherwise Gradio summarises its whole history with pandas after every event.
+    # Otherwise Gradio keeps 10,000 events, and summarises them with pandas after each.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", str(10**12))
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", "1")
     # It tries to import this, and switch its backend, around every frame. Our charts are drawn in another process.
     sys.modules["matplotlib"] = None  # type: ignore[assignment]
     # SQLite gives up the interpreter at every step, and would wait 5 ms each time to get it back.

@@ -30,6 +30,12 @@ class Volunteer:
     async def messages(self, name, *data):
         session = self._page
         request = {"fn_index": self._events[name]["id"], "data": data, "session_hash": session}
+        if not self._events[name]["queue"]:
+            async with self.session.post("/gradio_api/run/predict", json=request) as response:
+                response.raise_for_status()
+                self.received += await response.text()
+                self._note(await response.json())
+            return
         async with self.session.post("/gradio_api/queue/join", json=request) as response:
             response.raise_for_status()
         async with self.session.get("/gradio_api/queue/data", params={"session_hash": session}) as response:
@@ -40,7 +46,8 @@ class Volunteer:
                     self.received += line.decode()
                     message = json.loads(line.removeprefix(b"data:"))
                     if message["msg"] == "process_completed":
-                        self._note(name, message)
+                        assert message["success"], message
+                        self._note(message["output"])
                     yield message
 
     async def do(self, name, *data):
@@ -55,9 +62,8 @@ class Volunteer:
     async def vote(self, verdict="model_a"):
         return await self.do(f"vote_{verdict}", self.ticket)
 
-    def _note(self, name, message):
-        assert message["success"], message
-        if len(data := message["output"]["data"]) == 4:
+    def _note(self, output):
+        if len(data := output["data"]) == 4:
             *self.panes, self.panel, self.ticket = data
             notice = re.search(r'id="notice"[^>]*>(.*?)</p>', self.panel)
             self.notice = html.unescape(notice[1]) if notice else ""

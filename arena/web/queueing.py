@@ -1,0 +1,35 @@
+"""Fits Gradio's event queue for a crowd, and for months without a restart. Only here are its private parts touched."""
+
+import gradio as gr
+from cachetools import LRUCache
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+
+_EVENT_ROUTES = {"/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_api/run/{api_name}"}
+_SPARE_PAGES = 100
+
+
+def open_queue(page: gr.Blocks, battles: int) -> None:
+    """`battles` is how many may be answered at once."""
+    pages = battles + _SPARE_PAGES
+    page.state_session_capacity = pages  # Gradio copies the page for each visit, and we keep nothing in the copy
+    page.max_threads = 4 * pages  # it caps the events in progress, though our handlers need no threads
+    page.queue(default_concurrency_limit=None, api_open=False)
+    queue = page._queue
+    queue.sleep_when_free = 0.01  # it polls for events, by default every millisecond
+    queue.progress_update_sleep_when_free = 60  # and for progress bars, of which we have none
+    # Left alone, it forgets no page in the first of these, and in the second the oldest, even one that is streaming.
+    queue.pending_event_ids_session = LRUCache(4 * pages)  # type: ignore[assignment]
+    queue.pending_messages_per_session = LRUCache(4 * pages)  # type: ignore[assignment]
+
+
+def route_events_first(app: FastAPI) -> None:
+    """Serves Gradio's own event handlers from `app`, ahead of the page that is mounted on it.
+
+    That spares each event a search of a hundred routes, and a trip to a thread for a login that we do not use.
+    """
+    mount = app.router.routes.pop()
+    for route in iter_route_contexts(mount.routes):  # type: ignore[attr-defined]
+        if route.path in _EVENT_ROUTES and route.endpoint:
+            app.add_api_route(route.path, route.endpoint, methods=list(route.methods or ()))
+    app.router.routes.append(mount)
