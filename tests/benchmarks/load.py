@@ -11,7 +11,9 @@ import statistics
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import AsyncExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -33,10 +35,12 @@ EVERY_TOKEN = f"from arena import cli, live; live.frame_seconds = lambda _: 1 / 
 
 
 def serve_models(pipe, pause):
-    def answer(word):
-        return "".join(f"**{word}**.\n\n" if n % 40 == 39 else f"{word} " for n in range(TOKENS))
+    def script(word, prompt):
+        """Each prompt has answers of its own, so that none is rendered from a cache."""
+        words = (f"**{word}**.\n\n" if n % 40 == 39 else f"{word} " for n in range(TOKENS - 1))
+        return Script(f"{''.join(words)}{zlib.crc32(prompt.encode()):010}", pause=pause)
 
-    with ScriptedServer(ash=Script(answer("lorem"), pause=pause), birch=Script(answer("ipsum"), pause=pause)) as server:
+    with ScriptedServer(ash=partial(script, "lorem"), birch=partial(script, "ipsum")) as server:
         server.requests = server.headers = type("Forgetful", (), {"append": lambda *_: None})()
         pipe.send(server.url)
         pipe.recv()
@@ -47,6 +51,7 @@ def arena_with_models(pause=1 / PACE, program=None, history=0):
     ours, theirs = multiprocessing.Pipe()
     models = multiprocessing.get_context("spawn").Process(target=serve_models, args=(theirs, pause), daemon=True)
     models.start()
+    theirs.close()  # or we would wait for ever on a server that has died
     try:
         with tempfile.TemporaryDirectory() as folder:
             url = ours.recv()
@@ -74,19 +79,27 @@ async def battle(volunteer, prompt, delay=0):
     return first or duration, duration, time.monotonic() - start - duration, battle_id if saved else None
 
 
-async def drive(arena, battles, waves, spread=0):
-    process, results, memory = psutil.Process(arena.process.pid), [], []
+async def wave(arena, number, battles, spread=0):
+    """New volunteers arrive, and then all battle. Gives their results, and the arena's CPU seconds for the battles."""
+    process = psutil.Process(arena.process.pid)
     async with AsyncExitStack() as stack:
         volunteers = [await stack.enter_async_context(Volunteer(arena.url)) for _ in range(battles)]
         await asyncio.gather(*(volunteer.do("consent") for volunteer in volunteers))
-        await battle(volunteers[0], "Warm up")
         before = sum(process.cpu_times()[:2])
-        for wave in range(waves):
-            results += await asyncio.gather(
-                *(battle(one, f"Prompt {wave}", spread * n / battles) for n, one in enumerate(volunteers))
-            )
-            memory.append(round(process.memory_info().rss / 2**20))
-        cpu, refitting = sum(process.cpu_times()[:2]) - before, bool(process.children())
+        results = await asyncio.gather(
+            *(battle(one, f"Prompt {n} of wave {number}", spread * n / battles) for n, one in enumerate(volunteers))
+        )
+        return results, sum(process.cpu_times()[:2]) - before
+
+
+async def drive(arena, battles, waves, spread=0):
+    process, results, cpu, memory = psutil.Process(arena.process.pid), [], 0, []
+    await wave(arena, "warm-up", 1)
+    for number in range(waves):
+        played, seconds = await wave(arena, number, battles, spread)
+        results, cpu = results + played, cpu + seconds
+        memory.append(round(process.memory_info().rss / 2**20))
+    refitting = bool(process.children())
     first, durations, voting, acknowledged = zip(*results, strict=True)
     stored = {row["battle_id"] for row in arena.query("SELECT battle_id FROM vote_log WHERE voter NOT LIKE 'past-%'")}
     return {
@@ -97,14 +110,14 @@ async def drive(arena, battles, waves, spread=0):
         "votes_lost": sum(battle_id not in stored for battle_id in acknowledged),
         "vote_seconds_median": round(statistics.median(voting), 3),
         "refit_was_running": refitting,
-        "memory_mb": memory[:: max(1, waves // 10)],
+        "memory_mb": memory[:: -max(1, waves // 10)][::-1],
     }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--battles", type=int, default=100, help="at once")
-    parser.add_argument("--waves", type=int, default=1, help="how many battles each volunteer plays")
+    parser.add_argument("--waves", type=int, default=1, help="how many such crowds, one after another")
     parser.add_argument("--spread", type=float, default=0, help="seconds over which a wave starts")
     parser.add_argument("--history", type=int, default=0, help="votes already in the database, which starts a refit")
     parser.add_argument("--format", choices=["table", "json"], default="table")
