@@ -1,8 +1,10 @@
-"""Closes the Gradio routes that the page does not use, bounds requests, and lets nothing load from outside."""
+"""Closes the Gradio routes that the page does not use, bounds requests, and keeps other sites out of the page."""
 
 import re
 
+from gradio.route_utils import is_cross_origin_browser_request
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,6 +12,7 @@ _OPEN = re.compile(
     r"/(|healthz|my-battles\.json|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
     r"|gradio_api/(queue/join|queue/data|run/predict|heartbeat/[^/]+|info|app_id))"
 )
+_AS_THE_VOTER = ("/gradio_api/", "/my-battles.json")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-inline'; "
     "style-src 'self' 'unsafe-inline'; form-action 'none'; "
@@ -29,6 +32,8 @@ class Perimeter:
             return await self._app(scope, receive, send)
         if not _OPEN.fullmatch(scope["path"]) or b"deep_link" in scope["query_string"]:
             return await PlainTextResponse("Not found", 404)(scope, receive, send)
+        if scope["path"].startswith(_AS_THE_VOTER) and is_cross_origin_browser_request(Request(scope)):
+            return await PlainTextResponse("Only the arena's own page may ask for this.", 403)(scope, receive, send)
         headers = Headers(scope=scope)
         if "transfer-encoding" in headers:  # browsers always give a length, and the server holds them to it
             return await PlainTextResponse("Length required", 411)(scope, receive, send)
