@@ -9,6 +9,18 @@ _EVENT_ROUTES = {"/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_ap
 _SPARE_PAGES = 100
 
 
+class _Mailboxes(LRUCache[str, object]):
+    """Each page's unsent messages. Gradio's own drops the oldest page even mid-stream, and never its event ids."""
+
+    def __init__(self, pages: int, events: dict[str, set[str]]) -> None:
+        super().__init__(pages)
+        self._events = events
+
+    def __delitem__(self, page: str) -> None:
+        super().__delitem__(page)
+        self._events.pop(page, None)
+
+
 def open_queue(page: gr.Blocks, battles: int) -> None:
     """`battles` is how many may be answered at once."""
     pages = battles + _SPARE_PAGES
@@ -18,9 +30,7 @@ def open_queue(page: gr.Blocks, battles: int) -> None:
     queue = page._queue
     queue.sleep_when_free = 0.01  # it polls for events, by default every millisecond
     queue.progress_update_sleep_when_free = 60  # and for progress bars, of which we have none
-    # Left alone, it forgets no page in the first of these, and in the second the oldest, even one that is streaming.
-    queue.pending_event_ids_session = LRUCache(4 * pages)  # type: ignore[assignment]
-    queue.pending_messages_per_session = LRUCache(4 * pages)  # type: ignore[assignment]
+    queue.pending_messages_per_session = _Mailboxes(4 * pages, queue.pending_event_ids_session)  # type: ignore[assignment]
 
 
 def route_events_first(app: FastAPI) -> None:

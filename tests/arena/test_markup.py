@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena.web import markup
 from arena.web.markup import Draft, markdown, plain
 
 SAFE_TAGS = {"p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "span", "blockquote", "ul", "ol", "li"}
@@ -103,3 +104,12 @@ def test_a_streamed_answer_shows_the_words_that_the_whole_one_does(parts):
     for end in range(len(parts) + 1):
         text = "".join(parts[:end])
         assert Parsed(draft.render(text)).text.split() == Parsed(markdown(text)).text.split()
+
+
+def test_finished_paragraphs_of_a_streamed_answer_are_not_parsed_again(monkeypatch):
+    draft, parse, parsed = Draft(), markup._parse, []
+    monkeypatch.setattr(markup, "_parse", lambda text: parsed.append(text) or parse(text))
+    for text in ("One.\n\nTw", "One.\n\nTwo.\n\nTh", "One.\n\nTwo.\n\nThree."):
+        html = draft.render(text)
+    assert parsed == ["One.\n\nTw", "Two.\n\nTh", "Three."]
+    assert Parsed(html).text.split() == ["One.", "Two.", "Three."]

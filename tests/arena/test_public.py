@@ -86,6 +86,32 @@ async def test_unused_routes_are_closed_and_bodies_bounded(ann):
         )
 
 
+@pytest.mark.parametrize("headers", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "http://127.0.0.1:1"}])
+async def test_another_sites_page_can_link_to_the_arena_but_not_act_as_its_voter(ann, headers):
+    assert await status(ann.session, "/", headers=headers) == 200
+    for path in ("/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_api/run/predict", "/my-battles.json"):
+        assert {await status(ann.session, path, how, headers=headers) for how in ("GET", "POST", "OPTIONS")} == {403}
+
+
+async def test_a_prompt_cannot_go_round_the_queue(models, ann):
+    request = {"fn_index": ann.events["ask"]["id"], "data": ["Round the queue", ""], "session_hash": "own"}
+    assert await status(ann.session, "/gradio_api/run/predict", "POST", json=request) == 404
+    assert "Round the queue" not in json.dumps(models.requests)
+
+
+async def test_a_battle_streams_to_its_end_while_many_other_pages_come_and_go(arena, scripts, ann):
+    scripts["ash"] = scripts["birch"] = SLOW
+    stream = ann.messages("ask", "Go on", "")
+    while "word" not in ann.received:
+        await anext(stream)
+    async with Volunteer(arena.url) as bob:
+        for page in range(450):  # more than Gradio is let remember
+            bob.page = str(page)
+            await bob.do("load")
+    await ann.do("stop")
+    assert "process_completed" in [message["msg"] async for message in stream]
+
+
 async def test_a_voter_past_the_rate_is_asked_to_wait(ann):
     notices = [await ann.ask("Capital of France?") for _ in range(4)]
     assert notices[:3] == [""] * 3 and "limit of 3 per 1 hour" in notices[3]

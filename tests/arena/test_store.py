@@ -1,6 +1,8 @@
+import asyncio
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 import ranking
 from arena.battle import Verdict
 from arena.errors import SetupError
-from arena.store import Store
+from arena.store import Store, StoreError, Writer
 from tests.support.commands import query
 
 
@@ -102,3 +104,14 @@ async def test_votes_still_reach_the_file_after_it_is_ranked_inside_and_outside_
         await ring.referee.vote("ann", (await ring.ask()).ticket, Verdict.A)
         ranking.rank(store.path, rounds=2)
         assert subprocess.check_output([sys.executable, "-c", count, store.path], text=True) == f"({votes},)\n"
+
+
+async def test_writes_keep_their_order_and_one_that_waited_too_long_is_never_made():
+    writer, written = Writer(patience=0.5), []
+    await asyncio.gather(*(writer.run(written.append, number) for number in range(20)))
+    _, late = await asyncio.gather(
+        writer.run(time.sleep, 0.6), writer.run(written.append, "late"), return_exceptions=True
+    )
+    await writer.run(written.append, "again")
+    assert isinstance(late, StoreError)
+    assert written == [*range(20), "again"]

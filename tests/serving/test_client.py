@@ -53,6 +53,15 @@ async def test_recorded_answers_are_read_whole(server, name, text, reasoning, fi
     assert (own_text[: len(text)], own_reasoning, own_finish) == (text, reasoning, finish)
 
 
+async def test_the_token_that_comes_with_the_finish_reason_is_marked_last(server):
+    server.scripts["ash"] = Script(raw=recorded("vllm/stream_length"))
+    async with ChatClient() as client:
+        *earlier, last, _ = [
+            event async for event in client.stream(Endpoint(server.url, "ash"), PROMPT, SAMPLING, 5, 5)
+        ]
+    assert last.last and not any(delta.last for delta in earlier)
+
+
 @pytest.mark.parametrize("name", ["vllm/stream_length", "llama-server/stream_length", "transformers-serve/stream_ok"])
 async def test_recorded_answers_cut_at_the_limit_keep_their_last_token(server, name):
     server.scripts["ash"] = Script(raw=recorded(name))

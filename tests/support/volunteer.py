@@ -15,22 +15,22 @@ class Volunteer:
         self.notice = ""
         self.received = ""
         self._headers = headers
-        self._page = secrets.token_hex(6)
+        self.page = secrets.token_hex(6)
 
     async def __aenter__(self):
         self.session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=self._headers)
         async with self.session.get("/config") as response:
             config = await response.json()
-        self._events = {event["api_name"]: event for event in config["dependencies"]}
+        self.events = {event["api_name"]: event for event in config["dependencies"]}
         return self
 
     async def __aexit__(self, *_):
         await self.session.close()
 
     async def messages(self, name, *data):
-        session = self._page
-        request = {"fn_index": self._events[name]["id"], "data": data, "session_hash": session}
-        if not self._events[name]["queue"]:
+        session = self.page
+        request = {"fn_index": self.events[name]["id"], "data": data, "session_hash": session}
+        if not self.events[name]["queue"]:
             async with self.session.post("/gradio_api/run/predict", json=request) as response:
                 response.raise_for_status()
                 self.received += await response.text()
