@@ -36,7 +36,7 @@ def read_questions(path: Path) -> list[Question]:
     else:
         rows = [
             {str(k): v for k, v in row.items()}
-            for row in read_table(path, choose, _COLUMNS, "vote_log").frame.to_dict("records")
+            for row in read_table(path, choose, _COLUMNS, "vote_log").whole().to_dict("records")
         ]
     questions = {
         prompt: Question(

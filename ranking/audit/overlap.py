@@ -1,6 +1,7 @@
 """Finds prompts that share a run of words with a test set."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -17,9 +18,11 @@ _WORD = re.compile(r"\w+")
 
 
 def read_runs(path: Path) -> set[tuple[str, ...]]:
-    """Every run of words in a text file, one item a line, or in any cell of a table."""
-    if _TABLES & {suffix.lower() for suffix in path.suffixes}:
-        frame = read_table(path, _named, EVERY_COLUMN, "vote_log").frame
+    """Every run of words in a text file, one item a line, or anywhere in a table."""
+    if path.suffix.lower() in {".csv", ".tsv"}:  # only its words matter, so neither separator nor header need be known
+        texts = [" ".join(read_lines(path))]
+    elif _TABLES & {suffix.lower() for suffix in path.suffixes}:
+        frame = read_table(path, _named, EVERY_COLUMN, "vote_log").whole()
         texts = [*(name.replace("_", " ") for name in frame.columns), *_strings(frame.to_numpy().ravel())]
     else:
         texts = read_lines(path)
@@ -34,7 +37,7 @@ def overlapping(prompts: Iterable[str], runs: set[tuple[str, ...]]) -> Bools:
 
 
 def _runs(text: str) -> Iterator[tuple[str, ...]]:
-    words = _WORD.findall(text.casefold())
+    words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
     return zip(*(words[start:] for start in range(RUN)), strict=False)
 
 

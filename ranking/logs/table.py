@@ -28,6 +28,12 @@ class Table:
     place: Callable[[int], str]  # of a row, such as "line 4"
     broken: list[str] = field(default_factory=list)  # place and fault of each row that could not be split into cells
 
+    def whole(self) -> pd.DataFrame:
+        """The frame, provided that no row is missing from it."""
+        if self.broken:
+            raise InputError(f"{self.name}, {self.broken[0]}. Fix the row.")
+        return self.frame
+
 
 def key(name: object) -> str:
     """A column's name or a keyword, whatever its case and spacing: "Model A" and "modelA" are both `model_a`."""

@@ -8,6 +8,7 @@ import ranking
 from arena.battle import Verdict
 from arena.cli import app
 from arena.judging.cases import parse_verdict
+from arena.judging.questions import read_questions
 from ranking import agree
 from tests.support.commands import query, write_config
 from tests.support.scripted import Script
@@ -88,3 +89,16 @@ def test_prompts_are_played_against_a_baseline_and_a_run_resumes(server, command
     assert standings.rows[0].model == "birch" and standings.votes["excluded"] == {"unparsed": 2}
     command("import", "verdicts.csv", "--source", "owl", status=2)
     assert query("arena.db", "SELECT * FROM vote_log") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("prompts.csv", "prompt\nHello\nSort it, in Python\n"),
+        ("prompts.jsonl", '{"prompt": "A"}\n\n{"prompt": "B",}\n'),
+    ],
+)
+def test_a_damaged_prompt_is_named_and_not_dropped(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(ranking.InputError, match="line 3"):
+        read_questions(tmp_path / name)

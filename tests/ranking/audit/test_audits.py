@@ -144,6 +144,14 @@ def test_thirteen_shared_words_are_an_overlap_and_twelve_are_not(fair, tmp_path,
     assert audit("prompts", votes, benchmark=tmp_path / name).findings[0].figures["overlapping_votes"] == 3
 
 
+@pytest.mark.parametrize("top", ["id;question", "Test set\n\nid,question", "sep=;\nid;question"])
+def test_a_test_set_is_found_however_it_was_saved(fair, tmp_path, top):
+    (tmp_path / "set.csv").write_text(f"{top}\n1;Cafe\u0301, b c d e f g h i j k l m\n", encoding="utf-8")
+    votes = fair.votes.copy()
+    votes.loc[:2, "prompt"] = "Caf\u00e9 b c d e f g h i j k l m"
+    assert audit("prompts", votes, benchmark=tmp_path / "set.csv").findings[0].figures["overlapping_votes"] == 3
+
+
 def test_the_fewest_votes_that_flip_two_models_is_their_margin_and_one():
     (found,) = audit("fragility", counts(("ash", "birch", "model_a", 520), ("ash", "birch", "model_b", 500))).findings
     assert found.flagged and found.figures["votes"] == 21
