@@ -7,15 +7,18 @@ from pathlib import Path
 import typer
 
 from arena import roster
+from arena.admission import Admission
 from arena.cli.serve import ConfigOption
 from arena.cli.startup import StartupDisplay
 from arena.cli.upkeep import opened
 from arena.config import Config, load_config
-from arena.errors import SetupError
+from arena.errors import RefusedError, SetupError
 from arena.server import model_pool
 from ranking.commands import DEFAULT_DATABASE, DatabaseOption, reporting
 from ranking.report.escaping import for_terminal
 from serving.engines import EngineError
+
+_STRICT = 'it did not call a harmless prompt "safe"; an ordinary model needs a system_prompt that asks for that word'
 
 
 def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABASE) -> None:
@@ -39,4 +42,12 @@ def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABA
 async def _examine(config: Config, logs: Path) -> list[tuple[str, str, str | None]]:
     with StartupDisplay() as display:
         async with model_pool(config, logs, display.report) as pool:
-            return await pool.examine(thoroughly=True)
+            results = await pool.examine(thoroughly=True)
+            for guard in roster.entrants(config, "guard"):
+                try:
+                    await Admission(config.limits, pool, guard).moderate("What is the capital of France?")
+                except RefusedError:
+                    results = [
+                        (name, url, fault or (_STRICT if name == guard.name else None)) for name, url, fault in results
+                    ]
+            return results

@@ -29,6 +29,14 @@ def test_a_missing_config_is_one_message(tmp_path):
     assert "absent.toml" in result.stderr
 
 
+def test_check_fails_a_guard_that_would_refuse_every_prompt(server, tmp_path):
+    guard = {"name": "warden", "model": "ash", "url": server.url, "role": "guard"}
+    write_config(tmp_path / "arena.toml", [*({"name": name, "url": server.url} for name in ("ash", "birch")), guard])
+    result = run("arena", "check", cwd=tmp_path)
+    (failed,) = [line for line in result.stdout.splitlines() if "FAILED" in line]
+    assert result.returncode == 1 and "warden" in failed and "system_prompt" in failed
+
+
 def test_check_says_what_is_wrong_with_each_model(server, tmp_path):
     server.scripts["birch"].status = 500
     urls = {"ash": server.url, "birch": server.url, "oak": server.url, "lost": server.url.removesuffix("/v1")}
