@@ -114,12 +114,12 @@ def checked_prompt(prompt: object, limits: Limits) -> str:
 
 def check_ready(battle: Battle, ticket: str) -> None:
     """A vote or a follow-up needs whole answers, and a page that was showing all of them."""
-    if battle.state is State.ANSWERING:
-        raise RefusedError("Wait until both answers are complete.")
-    if battle.state is not State.READY:
+    if not battle.state.is_open:
         raise RefusedError("That battle is over. Start a new one.")
     if ticket != battle.ticket:
         raise RefusedError("This battle went on in another tab. Here is the whole of it.")
+    if battle.state is State.ANSWERING:
+        raise RefusedError("Wait until both answers are complete.")
 
 
 def check_follow_up(battle: Battle, ticket: str, limits: Limits) -> None:

@@ -72,7 +72,7 @@ class LiveTurn:
         self._streams = (_Stream(), _Stream())
         self._shown = 0
         self._watched = time.monotonic()
-        self._ending: State | None = None
+        self.ending: State | None = None
         self.tick: asyncio.Future[None] = asyncio.Future()  # done when there is a new frame
 
     def frame(self) -> Battle:
@@ -82,7 +82,12 @@ class LiveTurn:
         return self._with(State.ANSWERING, a, b)
 
     def end(self, state: State) -> None:
-        self._ending = state
+        self.ending = state
+
+    def show(self) -> None:
+        """Tells the pages that watch to draw a frame."""
+        self.tick.set_result(None)
+        self.tick = asyncio.Future()
 
     async def play(self) -> Battle:
         """Runs the turn to its end, whatever that is, and returns the battle with all that the models sent."""
@@ -105,8 +110,8 @@ class LiveTurn:
             now = time.monotonic()
             if any(stream.outcome.failure for stream in self._streams):
                 return State.FAILED
-            if self._ending:
-                return self._ending
+            if self.ending:
+                return self.ending
             lengths = [len(stream.text) for stream in self._streams]
             finished = [stream.outcome.finish_reason is not None for stream in self._streams]
             before, self._shown = self._shown, pacer.advance(lengths, finished, now)
@@ -115,8 +120,7 @@ class LiveTurn:
             if not all(finished) and now - self._watched > UNWATCHED_SECONDS:
                 return State.ABANDONED
             if self._shown != before or now - self._watched > _HEARTBEAT_SECONDS:
-                self.tick.set_result(None)
-                self.tick = asyncio.Future()
+                self.show()
 
     def _with(self, state: State, a: Answer, b: Answer) -> Battle:
         *earlier, last = self._battle.turns

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from arena.store import ConflictError, Store, StoreError, Writer
 from serving.pool import Pool
 
 ABANDON_AFTER = timedelta(days=1)
+_SAVE_SECONDS = 120  # that whole answers wait for a database which is locked or full
 
 _log = logging.getLogger(__name__)
 
@@ -66,6 +68,8 @@ class Referee:
             models = self._matchmaker.active() & self._pool.healthy()
         except StoreError:
             return "database"
+        if self._writer.failing:
+            return "database"
         return "closing" if self._closing else "ok" if len(models) >= 2 else "models"
 
     def has_consented(self, voter: str) -> bool:
@@ -76,7 +80,7 @@ class Referee:
         await self._writer.run(self._store.add_consent, voter, consent.VERSION, consent.NOTICE, self._clock())
 
     async def ask(self, voter: str, ticket: str, prompt: object, address: str = "") -> None:
-        """Starts a turn: a follow-up if the page holds a ticket, else the first of a new battle."""
+        """Starts a turn: a follow-up if the page holds an open battle's ticket, else the first of a new battle."""
         text = checked_prompt(prompt, self._limits)
         if voter in self._playing or voter in self._starting:
             raise RefusedError("Wait until both answers are complete.")
@@ -88,7 +92,7 @@ class Referee:
             if not self.has_consented(voter):
                 raise RefusedError("Please read and accept the notice first.")
             await self._admission.moderate(text)
-            battle = await (self._follow_up(voter, ticket, text) if ticket else self._open(voter, text))
+            battle = await (self._follow_up(voter, ticket, text) if ":" in ticket else self._open(voter, text))
             turn = LiveTurn(battle, self._pool, lambda: live.frame_seconds(len(self._playing)))
             self._playing[voter] = _Playing(turn, asyncio.create_task(self._play(voter, turn)))
         finally:
@@ -129,8 +133,8 @@ class Referee:
             if (self._own_battle(voter, ticket)).state is not State.VOTED:
                 raise
 
-    async def report(self, voter: str) -> None:
-        if not await self._writer.run(self._store.moderation.report, voter, self._clock()):
+    async def report(self, voter: str, ticket: str) -> None:
+        if not await self._writer.run(self._store.moderation.report, voter, ticket.partition(":")[0], self._clock()):
             raise RefusedError("There is no battle here to report.")
 
     async def leave(self, voter: str) -> None:
@@ -183,7 +187,7 @@ class Referee:
     async def _play(self, voter: str, turn: LiveTurn) -> None:
         try:
             battle = await turn.play()
-            await self._writer.run(self._store.finish_turn, battle, self._clock())
+            await self._save(turn, battle)
             self.metrics.count_turn(battle)
             _log.info("Battle %s, turn %d: %s.", battle.id, len(battle.turns), battle.state)
         except StoreError as error:
@@ -191,6 +195,18 @@ class Referee:
             _log.error("A turn was not saved: %s", error)
         finally:
             del self._playing[voter]
+
+    async def _save(self, turn: LiveTurn, battle: Battle) -> None:
+        deadline = time.monotonic() + _SAVE_SECONDS
+        while True:
+            try:
+                return await self._writer.run(self._store.finish_turn, battle, self._clock())
+            except StoreError as error:
+                wanted = battle.state is State.READY and not turn.ending
+                if isinstance(error, ConflictError) or not wanted or time.monotonic() > deadline:
+                    raise
+            turn.show()
+            await asyncio.sleep(1)
 
     async def _end_turn(self, voter: str, state: State) -> None:
         if playing := self._playing.get(voter):

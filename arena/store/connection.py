@@ -43,9 +43,10 @@ class Connection:
             self._db.execute("PRAGMA synchronous = FULL")  # with less, a power cut can undo a commit
             self._db.execute("PRAGMA foreign_keys = ON")
             self._db.execute("PRAGMA secure_delete = ON")  # erased text is overwritten
-            with self.writing() as db:
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                migrations().apply(db)
+            if migrations().pending(self._db):  # or a command that only reads would wait for the lock
+                with self.writing() as db:
+                    db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                    migrations().apply(db)
             self._reader = _connect(path)
         except (OSError, sqlite3.Error, StoreError) as error:
             raise SetupError(f"Cannot open the database {path}: {error}. Choose another with --db.") from error

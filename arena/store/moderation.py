@@ -11,10 +11,10 @@ class Moderation:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def report(self, voter: str, now: datetime) -> bool:
-        """Reports the voter's current battle, if there is one."""
+    def report(self, voter: str, battle_id: str, now: datetime) -> bool:
+        """Reports the battle, if it is this voter's."""
         with self._connection.writing() as db:
-            rows = db.execute("SELECT battle FROM current_battles WHERE voter = ?", [voter]).fetchall()
+            rows = db.execute("SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id]).fetchall()
             for (battle,) in rows:
                 db.execute("INSERT INTO reports VALUES (?, ?) ON CONFLICT DO NOTHING", [battle, stamp(now)])
             return bool(rows)

@@ -5,6 +5,7 @@ which cost more than all else in a frame, so page.css and page.js show and enabl
 """
 
 import logging
+import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
@@ -79,7 +80,7 @@ class BattleTab:
         page.load(self.show, api_name="load", **self.event)
         agree.click(self._agree, api_name="consent", **self.event)
         new.click(self._leave, api_name="new_battle", **self.event)
-        report.click(self._report, api_name="report", **self.event)
+        report.click(self._report, ticket, api_name="report", preprocess=False, **self.event)
         stop.click(self._halt, api_name="stop", queue=False, **EVENT)
         gr.on([prompt.submit, send.click], self._ask, [prompt, ticket], api_name="ask", preprocess=False, **self.event)
         for text, button in examples.items():
@@ -100,10 +101,10 @@ class BattleTab:
         async for frame in self._act(request, self._referee.leave):
             yield frame
 
-    async def _report(self, request: gr.Request) -> Frames:
+    async def _report(self, ticket: object, request: gr.Request) -> Frames:
         async def report(voter: str) -> str:
-            await self._referee.report(voter)
-            return "Thank you. This battle has been reported to the maintainers."
+            await self._referee.report(voter, _text(ticket))
+            return "Thank you. The battle that you reported has gone to the maintainers."
 
         async for frame in self._act(request, report, "Your report"):
             yield frame
@@ -128,7 +129,8 @@ class BattleTab:
     def _voting(self, verdict: Verdict) -> Callable[..., Awaitable[Frame]]:
         async def vote(ticket: object, request: gr.Request) -> Frame:
             frames = self._act(request, lambda voter: self._referee.vote(voter, _text(ticket), verdict), "Your vote")
-            return [frame async for frame in frames][-1]
+            a, b, panel, ticket = [frame async for frame in frames][-1]
+            return a, b, f"{panel}<!--{secrets.token_hex(4)}-->", ticket  # page.js waits for the panel to change
 
         return vote
 
@@ -156,7 +158,7 @@ class BattleTab:
         streaming = False
         async for battle in self._referee.watch(voter):
             shown = painter.scene(battle)
-            if streaming and not shown.answering:
+            if streaming and sending and not shown.answering:
                 notice, sent = None, False
             streaming = shown.answering
             yield _frame(shown, consented, notice, sent)

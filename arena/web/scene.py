@@ -36,7 +36,7 @@ Chat = list[tuple[str, str]]  # role and HTML
 class Scene:
     state: State | None  # None before the first prompt
     chats: tuple[Chat, Chat]
-    ticket: str = ""
+    ticket: str = ""  # of a battle that is over, its id alone: it can be reported, but not continued
     notice: str = ""
     reveal: str = ""
     unanswered_prompt: str | None = None
@@ -57,13 +57,17 @@ class Painter:
             return Scene(None, ([], []))
         chats = (_chat(battle, 0, self._drafts[0]), _chat(battle, 1, self._drafts[1]))
         if battle.state is State.VOTED:
-            return Scene(battle.state, chats, reveal=_reveal(battle))
+            return Scene(battle.state, chats, battle.id, reveal=_reveal(battle))
         if battle.state.is_open:
             return Scene(battle.state, chats, ticket=battle.ticket)
         too_long = any(answer.failure is Failure.TOO_LONG for answer in battle.turns[-1].answers)
         prompt = None if _answered(battle) else battle.turns[-1].prompt
         return Scene(
-            battle.state, chats, notice=_TOO_LONG if too_long else _NOTICES[battle.state], unanswered_prompt=prompt
+            battle.state,
+            chats,
+            battle.id,
+            notice=_TOO_LONG if too_long else _NOTICES[battle.state],
+            unanswered_prompt=prompt,
         )
 
 

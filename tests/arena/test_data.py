@@ -35,7 +35,7 @@ async def played(ring, store, server):
     await ring.referee.vote("ann", (await ring.ask("=1+1, write to ann@example.org")).ticket, Verdict.B)
     ring.clock.wait(days=1)
     await ring.referee.vote("ann", (await ring.ask("Something nasty")).ticket, Verdict.A)
-    await ring.referee.report("ann")
+    await ring.referee.report("ann", ring.query("SELECT battle_id FROM battles ORDER BY id DESC")[0]["battle_id"])
     await ring.ask("Left unvoted")
     server.scripts["ash"] = Script("Made by Treeworks.")
     await ring.referee.vote("ann", (await ring.ask("Who are you?")).ticket, Verdict.A)

@@ -94,6 +94,7 @@ async def test_private_variants_stay_unnamed_and_publishing_one_discloses_the_ot
     write_config(
         tmp_path / "arena.toml",
         [{"name": f"secret-{n}", "model": m, **shared} for n, m in enumerate(server.scripts, 1)],
+        "[limits]\nreading_speed = 0",
     )
     with ArenaProcess(tmp_path) as arena:
         async with Volunteer(arena.url) as ann:

@@ -156,7 +156,7 @@ async def test_reports_exclusions_and_backups_while_it_runs(arena, ann):
         return result.stdout
 
     await ann.ask("Report me")
-    assert "reported" in await ann.do("report")
+    assert "reported" in await ann.do("report", ann.ticket)
     await ann.vote()
     (report,) = json.loads(command("reports", "--format", "json"))
     assert report["prompt"] == "Report me"
@@ -175,7 +175,29 @@ async def test_a_vote_on_a_locked_database_is_not_saved_and_can_be_tried_again(a
     with closing(sqlite3.connect(arena.database)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert "Your vote was not saved" in await ann.vote()
+        assert await status(ann.session, "/healthz") == 503
+        assert run("arena", "backup", "locked.db", cwd=arena.folder).returncode == 0
     assert await ann.vote() == "" and "Your vote is saved" in ann.panel
+    assert await status(ann.session, "/healthz") == 200
+
+
+async def test_an_old_tab_reports_the_battle_that_it_shows(arena, ann):
+    await ann.ask("The offensive one")
+    await ann.vote()
+    shown = ann.ticket
+    await ann.ask("The innocent one")
+    await ann.do("report", shown)
+    reported = arena.query("SELECT prompt FROM reports JOIN turns USING (battle) WHERE prompt LIKE 'The %'")
+    assert reported == [{"prompt": "The offensive one"}]
+
+
+async def test_an_old_tab_hears_that_its_vote_missed_a_turn_in_progress(scripts, ann):
+    await ann.ask("Capital of France?")
+    scripts["ash"] = Script("word " * 20, pause=0.05)
+    stream = ann.messages("ask", "More", ann.ticket)
+    while "word" not in ann.received:
+        await anext(stream)
+    assert "another tab" in await ann.vote()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")

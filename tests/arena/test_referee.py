@@ -11,6 +11,7 @@ from arena.config import Limits
 from arena.errors import RefusedError
 from arena.exclusions import exclusion
 from arena.roster import Entrant
+from arena.store import StoreError
 from arena.web.scene import Painter
 from serving.chat import Sampling
 from tests.support.scripted import Script
@@ -132,6 +133,17 @@ async def test_a_turn_that_nobody_watches_is_abandoned(ring, server, monkeypatch
     while ring.query("SELECT state FROM battles") == [{"state": "answering"}]:
         await asyncio.sleep(0.1)
     assert ring.query("SELECT state FROM battles") == [{"state": "abandoned"}]
+
+
+async def test_whole_answers_wait_for_a_database_that_is_full(ring, store, monkeypatch):
+    def full_once(*_):
+        monkeypatch.undo()
+        raise StoreError("database or disk is full")
+
+    monkeypatch.setattr(store, "finish_turn", full_once)
+    battle = await ring.ask()
+    await ring.referee.vote("ann", battle.ticket, Verdict.A)
+    assert ring.query("SELECT winner FROM vote_log") == [{"winner": "model_a"}]
 
 
 async def test_a_battle_left_for_a_day_is_abandoned(ring):

@@ -1,5 +1,7 @@
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -83,6 +85,38 @@ def test_an_open_page_can_vote_after_a_crash_and_restart(arena, script, visit):
     ann["vote-both-bad"].click()
     expect(ann["reveal"]).to_contain_text("You found both bad")
     assert last_battle(arena)["state"] == "voted"
+
+
+def test_a_vote_cast_while_the_server_is_away_is_asked_for_again_and_the_draft_is_kept(arena, script, visit):
+    ann = visit(arena.url).agree()
+    ann.ask()
+    ann["prompt"].fill("My next question")
+    ann.page.context.set_offline(True)
+    ann["vote-a"].click()
+    expect(ann.page.get_by_text("Attempting reconnection")).to_be_visible()
+    with ann.page.expect_navigation():
+        ann.page.context.set_offline(False)
+    expect(ann["notice"]).to_contain_text("vote again")
+    expect(ann["prompt"]).to_have_value("My next question")
+    ann["vote-a"].click()
+    expect(ann["reveal"]).to_contain_text("Your vote is saved")
+
+
+def test_a_battle_cannot_be_left_while_its_vote_is_being_saved(arena, script, visit):
+    ann = visit(arena.url).agree()
+    ann.ask()
+    with closing(sqlite3.connect(arena.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        ann["vote-a"].click()
+        expect(ann["notice"]).to_contain_text("Saving your vote")
+        before = len(ann.requests)
+        ann["new-battle"].click()
+        ann.send("Too soon")
+        expect(ann["notice"]).to_contain_text("Your vote was not saved")
+        assert not any("queue/join" in url for url in ann.requests[before:])
+    ann["vote-a"].click()
+    expect(ann["reveal"]).to_contain_text("Your vote is saved")
+    expect(ann["prompt"]).to_have_value("Too soon")
 
 
 def test_model_text_stays_text(arena, script, visit):
