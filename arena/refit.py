@@ -10,6 +10,8 @@ _LARGE_BYTES = 20 << 20
 if __name__ == "__main__":
     if Path(sys.argv[1]).stat().st_size > _LARGE_BYTES:  # a small one is quick, and someone is waiting for it
         os.nice(10)
+        if sys.platform == "linux":  # where a core that is only refitting can count as free
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
     from ranking.board import build_standings
     from ranking.logs.models import model_table

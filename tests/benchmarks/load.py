@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import json
 import multiprocessing
+import os
 import statistics
 import sys
 import tempfile
@@ -59,6 +60,7 @@ def arena_with_models(pause=1 / PACE, program=None, history=0):
             arena = ArenaProcess(Path(folder), program=program)
             if history:
                 fill_with_votes(arena.database, history)
+                os.sync()  # or the disk would still be taking these votes during the battles
             with arena:
                 yield arena
     finally:
