@@ -22,15 +22,14 @@ import uvloop
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+from arena.config import Limits
 from tests.support.commands import ArenaProcess, write_config
 from tests.support.history import fill_with_votes
 from tests.support.scripted import Script, ScriptedServer
 from tests.support.volunteer import Volunteer
 
 TOKENS, PACE = 200, 40
-LIMITS = (
-    '[limits]\nvoter_rate = "1000/second"\naddress_rate = "10000/second"\nbattles = 2000\n[pool]\nmax_requests = 4000\n'
-)
+LIMITS = '[limits]\nvoter_rate = "1000/second"\naddress_rate = "10000/second"\n[pool]\nmax_requests = 4000\n'
 # The same arena with a frame for every token of either answer.
 EVERY_TOKEN = f"from arena import cli, live; live.frame_seconds = lambda _: 1 / {2 * PACE}; cli.main()"
 
@@ -125,6 +124,8 @@ def main():
     parser.add_argument("--format", choices=["table", "json"], default="table")
     parser.add_argument("--no-baseline", action="store_true", help="skip the run that updates on every token")
     options = parser.parse_args()
+    if options.battles > (most := Limits().battles):
+        parser.error(f"by default, an arena takes {most} battles at once")
     with arena_with_models(history=options.history) as arena:
         result = uvloop.run(drive(arena, options.battles, options.waves, options.spread))
     if not options.no_baseline:
