@@ -78,7 +78,11 @@ def _page(config: Config, store: Store, referee: Referee, leaderboard: Leaderboa
 
 
 def _theme() -> gr.Theme:
-    return gr.themes.Base(primary_hue="indigo", radius_size="lg").set(
+    # Gradio's files for its usual weight of 600 hold two Latin letters, and leave the rest to another typeface.
+    sans, mono = (gr.themes.LocalFont(f"IBM Plex {kind}", weights=(400, 700)) for kind in ("Sans", "Mono"))
+    return gr.themes.Base(
+        primary_hue="indigo", radius_size="lg", font=(sans, "sans-serif"), font_mono=(mono, "monospace")
+    ).set(
         body_background_fill="*neutral_50",
         body_background_fill_dark="*neutral_950",
         block_background_fill_dark="*neutral_900",
