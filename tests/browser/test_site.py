@@ -65,5 +65,5 @@ def test_names_stay_text(browser, tmp_path):
 
 
 def test_the_frontier_holds_the_models_that_nothing_beats_on_both_counts():
-    points = pd.DataFrame({"x": [1, 1, 2, 3, 4], "score": [10, 20, 15, 30, 30]}, index=list("abcde"))
+    points = pd.DataFrame({"x": [1, 1, 2, 3, 4], "score": [10.0, 20.0, 15.0, 30.0, 30.0]}, index=list("abcde"))
     assert (list(pareto_frontier(points, -1).index), list(pareto_frontier(points, 1).index)) == (["b", "d"], ["e"])
