@@ -2,8 +2,7 @@
 
 import gradio as gr
 from cachetools import LRUCache
-from fastapi import FastAPI
-from fastapi.routing import iter_route_contexts
+from fastapi import FastAPI, routing
 
 _EVENT_ROUTES = {"/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_api/run/{api_name}"}
 _SPARE_PAGES = 100
@@ -39,7 +38,9 @@ def route_events_first(app: FastAPI) -> None:
     That spares each event a search of a hundred routes, and a trip to a thread for a login that we do not use.
     """
     mount = app.router.routes.pop()
-    for route in iter_route_contexts(mount.routes):  # type: ignore[attr-defined]
-        if route.path in _EVENT_ROUTES and route.endpoint:
-            app.add_api_route(route.path, route.endpoint, methods=list(route.methods or ()))
+    # The FastAPI that vLLM accepts keeps routes in a flat list. Later ones nest them, and have a function to walk them.
+    walk = getattr(routing, "iter_route_contexts", iter)
+    for route in walk(mount.routes):  # type: ignore[attr-defined]
+        if getattr(route, "path", None) in _EVENT_ROUTES:
+            app.add_api_route(route.path, route.endpoint, methods=list(route.methods))
     app.router.routes.append(mount)
