@@ -50,4 +50,5 @@ def widening(fit: Fit, resampler: Resampler, confidence: float, refitted: bool) 
     factor = (
         np.sqrt(hidden) * scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail) / NormalDist().inv_cdf(tail)
     )
-    return np.take(factor, np.minimum(np.arange(design.size), m), axis=0)
+    widening: Floats = np.take(factor, np.minimum(np.arange(design.size), m), axis=0)
+    return widening

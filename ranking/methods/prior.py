@@ -40,7 +40,8 @@ def virtual_votes(cells: Cells) -> Prior:
 def _spread(votes: Floats, first: Ints, second: Ints, size: int) -> Floats:
     """Each pair's share of the votes of whichever side has fewer."""
     totals = sums(first, votes, size) + sums(second, votes, size)
-    return votes / np.maximum(np.minimum(totals[first], totals[second]), 1)
+    shares: Floats = votes / np.maximum(np.minimum(totals[first], totals[second]), 1)
+    return shares
 
 
 def _as_counts(cells: Cells, amount: Floats) -> Floats:

@@ -98,4 +98,5 @@ def _meat(incidence: "sparse.csr_array[np.float64]", score: Floats, count: Float
     unit = np.where(alone, unit.max() + 1 + np.arange(len(unit)), unit)
     members = sparse.csr_array((score * np.where(alone, np.sqrt(count), count), (np.arange(len(unit)), unit)))
     gradients = incidence @ members
-    return (gradients @ gradients.T).toarray()
+    covariance: Floats = (gradients @ gradients.T).toarray()
+    return covariance
