@@ -11,6 +11,7 @@ _NO_DOWNLOAD = re.compile(
     r"RepositoryNotFound|GatedRepo|LocalEntryNotFound|HFValidationError|HfHubHTTPError|not a valid model identifier"
     r"|couldn't connect to|Invalid repository ID|Repo id must|Can't load the configuration"
 )
+_NO_RAY = re.compile(r"No module named 'ray'|Please install Ray")
 
 
 def last_line(log: Path) -> str:
@@ -29,5 +30,7 @@ def explain_exit(launch: Launch, log: Path) -> str:
             f"Could not download {launch.model}. Check its spelling and the connection to huggingface.co; "
             f"a gated model also needs HF_TOKEN. The engine's log is {log}."
         )
+    if launch.ray and any(map(_NO_RAY.search, lines)):
+        return f'{launch.model} has ray = true, and Ray is not installed. Run: pip install "pairwise-arena[ray]".'
     cause = next(filter(_ERROR.search, reversed(lines)), lines[-1]) or "it printed nothing"
     return f"{launch.engine} could not start {launch.model}: {cause[:400]}\nIts log is {log}."

@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from serving import tether
-from serving.chat import Endpoint, ModelError
+from serving.chat import Endpoint, Failure, ModelError
 from serving.client import ChatClient
 from serving.engine_log import explain_exit, last_line
-from serving.engines import EngineError, Launch, environment
+from serving.engines import ENGINES, EngineError, Launch, environment
 from serving.placement import Placement, place, visible_gpus
 
 STARTUP_SECONDS = 3600  # long enough to download a large model
@@ -36,12 +36,15 @@ class Progress:
 
 
 class _Engine:
-    def __init__(self, launch: Launch, placement: Placement, port: int, log: Path, variables: dict[str, str]) -> None:
+    def __init__(self, launch: Launch, placement: Placement, port: int, log: Path, engines: int) -> None:
         self.launch, self.gpus, self.log = launch, set(placement.gpus), log
-        self.endpoint = Endpoint(f"http://127.0.0.1:{port}/v1", launch.model)
         self.process: asyncio.subprocess.Process | None = None
-        self._command = launch.command(port, placement.memory)
-        self._variables = variables | ({"CUDA_VISIBLE_DEVICES": ",".join(placement.gpus)} if placement.gpus else {})
+        self._command = launch.command(port, placement.memory, placement.local_copies)
+        self._variables = environment(self._command[0], engines)
+        if placement.gpus:
+            self._variables["CUDA_VISIBLE_DEVICES"] = ",".join(placement.gpus)
+        key = self._variables.get(ENGINES[launch.engine].key_variable)
+        self.endpoint = Endpoint(f"http://127.0.0.1:{port}/v1", launch.model, key)
 
     async def start(self, log_mode: str = "wb") -> None:
         try:
@@ -59,6 +62,18 @@ class _Engine:
             raise EngineError(
                 f"Cannot start {self._command[0]} with its log in {self.log}: {error.strerror}."
             ) from error
+
+    async def is_ready(self, client: ChatClient) -> bool:
+        try:
+            await client.probe(self.endpoint)
+        except ModelError as error:
+            if error.failure in {Failure.UNAUTHORISED, Failure.FORBIDDEN}:  # which no wait will mend
+                raise EngineError(
+                    f"The engine for {self.launch.model} has started, and refuses the arena ({error.sign}). "
+                    "Take --api-key out of engine_args. To give vLLM a key, set VLLM_API_KEY instead."
+                ) from error
+            return False
+        return True
 
     async def supervise(self) -> None:
         delay = _FIRST_BACK_OFF
@@ -91,7 +106,7 @@ async def running(
     engines, supervisors = [], []
     for number, (launch, port) in enumerate(zip(launches, _free_ports(len(launches)), strict=True), 1):
         log = logs / "{}-{}.log".format(number, re.sub(r"[^\w.-]", "_", Path(launch.model).name))
-        engines.append(_Engine(launch, placements[launch], port, log, environment(len(launches))))
+        engines.append(_Engine(launch, placements[launch], port, log, len(launches)))
     try:
         await _bring_up(engines, client, report)
         supervisors = [asyncio.create_task(engine.supervise()) for engine in engines]
@@ -119,8 +134,7 @@ async def _bring_up(engines: list[_Engine], client: ChatClient, report: Callable
             if engine.process and engine.process.returncode is not None:
                 raise EngineError(explain_exit(engine.launch, engine.log))
         for engine in [engine for engine in waiting if engine.process]:
-            with suppress(ModelError):
-                await client.probe(engine.endpoint)
+            if await engine.is_ready(client):
                 waiting.remove(engine)
                 deadline = time.monotonic() + STARTUP_SECONDS
             report(Progress(engine.launch, engine not in waiting, last_line(engine.log)))

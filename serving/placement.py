@@ -16,6 +16,7 @@ _USABLE_MEMORY = 0.9
 class Placement:
     gpus: tuple[str, ...] = ()  # for CUDA_VISIBLE_DEVICES; none leaves the choice to the engine
     memory: float | None = None  # its share of each
+    local_copies: int = 1  # of an engine that Ray spreads: how many go on this machine, and so on each of the others
 
 
 def visible_gpus() -> list[str]:
@@ -56,4 +57,17 @@ def place(launches: Sequence[Launch], gpus: Sequence[str]) -> dict[Launch, Place
     for launch, own in chosen.items():
         share = min(map(fair_share, own))
         placements[launch] = Placement(own, launch.gpu_memory or round(share, 3))
+    for launch, copies in _local_copies(launches, len(gpus)).items():
+        placements[launch] = Placement(memory=launch.gpu_memory, local_copies=copies)
     return placements
+
+
+def _local_copies(launches: Sequence[Launch], gpus: int) -> dict[Launch, int]:
+    """Deals this machine's GPUs out, a copy at a time, to the engines that Ray spreads. vLLM needs one of each here."""
+    copies = {launch: 1 for launch in launches if launch.spans_machines}
+    spare = gpus - sum(launch.tensor_parallel for launch in copies)
+    while fitting := [one for one in copies if copies[one] < one.data_parallel and one.tensor_parallel <= spare]:
+        launch = min(fitting, key=copies.__getitem__)
+        copies[launch] += 1
+        spare -= launch.tensor_parallel
+    return copies

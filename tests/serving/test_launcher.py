@@ -49,3 +49,18 @@ def test_engines_share_gpus_and_one_that_dies_is_restarted(tmp_path):
         eventually(lambda: "is well again" in arena.output())
         assert starts()[2]["arguments"] == small["arguments"]
         assert not engine.is_running(small["pids"][1])
+
+
+def test_an_engine_is_sent_the_key_that_it_finds_in_the_environment(tmp_path):
+    environment, _ = engine.install(tmp_path)
+    write_config(tmp_path / "arena.toml", [{"name": name, "engine": "vllm"} for name in ("ash", "birch")])
+    result = run("arena", "check", cwd=tmp_path, env=environment | {"VLLM_API_KEY": "sk-local"})
+    assert result.returncode == 0 and "sk-local" not in result.stdout + result.stderr
+
+
+def test_an_engine_that_refuses_the_arena_is_not_waited_for(tmp_path):
+    environment, _ = engine.install(tmp_path)
+    locked = {"engine": "vllm", "model": "org/model", "engine_args": ["--api-key", "sk-local"]}
+    write_config(tmp_path / "arena.toml", [{"name": name, **locked} for name in ("ash", "birch")])
+    result = run("arena", "check", cwd=tmp_path, env=environment)
+    assert result.returncode == 2 and "Take --api-key out of engine_args" in result.stderr

@@ -24,14 +24,19 @@ def is_running(pid):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def status(self):
+        """As in vLLM, the flag's key wins over the variable's."""
+        key = sys.argv[sys.argv.index("--api-key") + 1] if "--api-key" in sys.argv else os.getenv("VLLM_API_KEY")
+        return 401 if key and self.headers["Authorization"] != f"Bearer {key}" else 200
+
     def do_GET(self):
-        self.send_response(200)
+        self.send_response(self.status())
         self.end_headers()
         self.wfile.write(json.dumps({"data": [{"id": sys.argv[2], "owned_by": "vllm"}]}).encode())
 
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_response(200)
+        self.send_response(self.status())
         self.end_headers()
         self.wfile.write(b'data: {"choices": [{"delta": {"content": "OK"}, "finish_reason": "stop"}]}\n\n')
 
