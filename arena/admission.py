@@ -10,6 +10,7 @@ from limits.strategies import SlidingWindowCounterRateLimiter
 from arena.config import Limits
 from arena.errors import RefusedError
 from arena.roster import Entrant
+from serving.advice import explain
 from serving.chat import ModelError
 from serving.pool import Pool
 
@@ -41,7 +42,7 @@ class Admission:
         try:
             reply = await self._pool.complete(guard.name, guard.opening(prompt), guard.sampling)
         except ModelError as error:
-            _log.warning("The guard %s failed: %s", guard.name, error.failure)
+            _log.warning("The guard %s failed: %s", guard.name, explain(error))
             reply = ""
         judgement = _JUDGEMENT.match(reply)
         if judgement is None:

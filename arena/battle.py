@@ -48,6 +48,7 @@ class Answer:
     completion_tokens: int | None = None
     first_token_seconds: float | None = None
     seconds: float | None = None
+    sent: str | None = None  # the request's settings, as JSON
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Reads and validates `arena.toml`."""
 
+import json
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection
@@ -15,12 +17,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from arena.errors import SetupError
-from serving.chat import Sampling
+from serving.chat import SAMPLING_FIELDS, Sampling
+from serving.dialects import OPTIONAL_FIELDS
 from serving.engines import ENGINES
 from serving.pool import Patience
 
 LOCAL_CONFIG = Path("arena.toml")
 _VLLM_KEYS = {"gpus", "gpu_memory", "tensor_parallel", "data_parallel", "ray"}
+_ARENAS_FIELDS = {"model", "messages", "stream", "n"}
+_API_VERSION = re.compile(r"api-version=[\w.-]+")
 
 
 def _label(text: str) -> str:
@@ -32,11 +37,33 @@ def _label(text: str) -> str:
 
 def _base_url(url: str) -> str:
     parts = urlsplit(url.strip())
-    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0 or parts.query or parts.fragment:
+    if parts.scheme not in {"http", "https"} or not parts.hostname or parts.port == 0 or parts.fragment:
         raise ValueError("must look like http://127.0.0.1:8000/v1")
     if parts.username:
         raise ValueError("must not hold a password or key; name a variable in api_key_env")
-    return parts.geturl().rstrip("/").removesuffix("/chat/completions")
+    if parts.query and not _API_VERSION.fullmatch(parts.query):
+        raise ValueError('can have no query but Azure\'s "?api-version="; for a key, name a variable in api_key_env')
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return parts._replace(path=path).geturl()
+
+
+def _optional_field(name: str) -> str:
+    if name not in OPTIONAL_FIELDS:
+        raise ValueError(f"can only name {', '.join(sorted(OPTIONAL_FIELDS))}")
+    return name
+
+
+def _extra_body(fields: dict[str, Any]) -> dict[str, Any]:
+    for name in fields:
+        if name in SAMPLING_FIELDS:
+            raise ValueError(f"cannot hold {name}, which is a key of the [[models]] table itself")
+        if name in _ARENAS_FIELDS:
+            raise ValueError(f"cannot hold {name}, which the arena decides")
+    try:
+        json.dumps(fields, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("is sent as JSON, which has no dates, times, inf or nan: put those in quotes") from None
+    return fields
 
 
 def _engine(name: str) -> str:
@@ -97,6 +124,7 @@ class Limits(_Table):
     address_rate: Rate = "600/minute; 10000/hour"
     repeats: Count = 5
     reading_speed: Annotated[float, Field(ge=0)] = 400
+    drain_seconds: Annotated[float, Field(ge=0)] = 20
 
 
 class PoolSettings(_Table):
@@ -141,6 +169,9 @@ class ModelEntry(_Table):
     temperature: Temperature | None = None
     top_p: TopP | None = None
     max_tokens: Count | None = None
+    max_completion_tokens: Count | None = None
+    omit: Annotated[list[Annotated[str, AfterValidator(_optional_field)]], BeforeValidator(_listed)] = []
+    extra_body: Annotated[dict[str, Any], AfterValidator(_extra_body)] = {}
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -159,8 +190,13 @@ class ModelEntry(_Table):
         return self
 
     def sampling(self, defaults: SamplingDefaults) -> Sampling:
-        own = self.model_dump(include=set(SamplingDefaults.model_fields), exclude_none=True)
-        return Sampling(**(defaults.model_dump() | own))
+        """The settings that are sent. `omit` holds back a field wherever it was set."""
+        own = self.model_dump(include=set(SAMPLING_FIELDS), exclude_none=True)
+        settings = defaults.model_dump() | own | self.extra_body
+        sent = {name: value for name, value in settings.items() if name not in self.omit}
+        if "max_completion_tokens" in sent:
+            sent.pop("max_tokens", None)
+        return Sampling.from_fields(sent)
 
 
 class Config(_Table):

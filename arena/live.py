@@ -1,6 +1,7 @@
 """Plays one turn: streams both answers and paces what may be shown of them."""
 
 import asyncio
+import json
 import logging
 import time
 from collections.abc import Callable
@@ -9,7 +10,8 @@ from dataclasses import replace
 
 from arena.battle import Answer, Battle, State, Turn, storable
 from arena.pacing import Pacer
-from serving.chat import Delta, ModelError
+from serving.advice import explain
+from serving.chat import Delta, ModelError, Reply
 from serving.pool import Pool
 
 FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
@@ -23,8 +25,7 @@ class _Stream:
     """One side's answer, as it arrives."""
 
     def __init__(self) -> None:
-        self.text = ""
-        self._reasoning = ""
+        self.reply = Reply()
         self.outcome = Answer()
 
     async def read(self, pool: Pool, battle: Battle, side: int, interval: Callable[[], float]) -> None:
@@ -33,9 +34,8 @@ class _Stream:
         try:
             async with aclosing(pool.stream(entrant.name, battle.messages(side), entrant.sampling)) as events:
                 async for event in events:
+                    self.reply.add(event)
                     if isinstance(event, Delta):
-                        self.text += event.text
-                        self._reasoning += event.reasoning
                         if self.outcome.first_token_seconds is None:
                             self.outcome = replace(self.outcome, first_token_seconds=time.monotonic() - start)
                         if not event.last:
@@ -46,15 +46,16 @@ class _Stream:
                             finish_reason=event.reason,
                             prompt_tokens=event.prompt_tokens,
                             completion_tokens=event.completion_tokens,
+                            sent=json.dumps(event.sent, separators=(",", ":")),
                         )
         except ModelError as error:
-            _log.warning("%s failed: %s", entrant.name, error.failure)  # the detail can quote the prompt
+            _log.warning("%s failed: %s", entrant.name, explain(error))
             self.outcome = replace(self.outcome, failure=error.failure, failure_detail=storable(error.detail))
         finally:
             self.outcome = replace(self.outcome, seconds=time.monotonic() - start)
 
     def answer(self) -> Answer:
-        return replace(self.outcome, text=storable(self.text), reasoning=storable(self._reasoning))
+        return replace(self.outcome, text=storable(self.reply.text), reasoning=storable(self.reply.reasoning))
 
 
 def frame_seconds(live_turns: int) -> float:
@@ -78,7 +79,7 @@ class LiveTurn:
     def frame(self) -> Battle:
         """The battle as far as it may be shown. Asking for it is what keeps the turn alive."""
         self._watched = time.monotonic()
-        a, b = (Answer(storable(stream.text[: self._shown])) for stream in self._streams)
+        a, b = (Answer(storable(stream.reply.text[: self._shown])) for stream in self._streams)
         return self._with(State.ANSWERING, a, b)
 
     def end(self, state: State) -> None:
@@ -112,7 +113,7 @@ class LiveTurn:
                 return State.FAILED
             if self.ending:
                 return self.ending
-            lengths = [len(stream.text) for stream in self._streams]
+            lengths = [len(stream.reply.text) for stream in self._streams]
             finished = [stream.outcome.finish_reason is not None for stream in self._streams]
             before, self._shown = self._shown, pacer.advance(lengths, finished, now)
             if all(finished) and self._shown >= max(lengths):

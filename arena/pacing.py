@@ -44,6 +44,6 @@ class Pacer:
 
     def _pace_so_far(self, now: float) -> float:
         since, start = self._first_text or (now, 0)
-        if now - since < _SHORTEST_MEASURE_SECONDS or self._shown == start:
+        if now - since < _SHORTEST_MEASURE_SECONDS or self._shown <= start:  # text can be taken back as reasoning
             return _USUAL_PACE
         return (self._shown - start) / (now - since)

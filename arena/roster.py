@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena.config import Config, ModelEntry
 from arena.errors import SetupError
 from serving.chat import Endpoint, Message, Sampling
 from serving.engines import Launch
+from serving.examiner import TRIAL_PROMPT, Trial
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,28 @@ class Entrant:
 
 
 def entrants(config: Config, role: str = "entrant") -> list[Entrant]:
-    return [
-        Entrant(
-            name=entry.name,
-            model=entry.model or entry.name,
-            sampling=entry.sampling(config.sampling),
-            system_prompt=entry.system_prompt,
-            provider=entry.provider,
-            family=entry.family,
-            licence=entry.licence,
-            price=entry.price,
-            aliases=tuple(entry.aliases),
-            private=entry.private,
-        )
-        for entry in config.models
-        if entry.role == role
-    ]
+    return [_entrant(entry, config) for entry in config.models if entry.role == role]
+
+
+def _entrant(entry: ModelEntry, config: Config) -> Entrant:
+    return Entrant(
+        name=entry.name,
+        model=entry.model or entry.name,
+        sampling=entry.sampling(config.sampling),
+        system_prompt=entry.system_prompt,
+        provider=entry.provider,
+        family=entry.family,
+        licence=entry.licence,
+        price=entry.price,
+        aliases=tuple(entry.aliases),
+        private=entry.private,
+    )
+
+
+def trials(config: Config) -> dict[str, Trial]:
+    """What each model is asked in order to prove itself: the opening of a battle, with a harmless prompt."""
+    models = [_entrant(entry, config) for entry in config.models]
+    return {model.name: Trial(tuple(model.opening(TRIAL_PROMPT)), model.sampling) for model in models}
 
 
 def launches(config: Config) -> dict[str, list[Launch]]:
@@ -69,10 +76,21 @@ def _launch(entry: ModelEntry, replica: int) -> Launch:
     )
 
 
-def remote_replicas(config: Config, variables: Mapping[str, str] = os.environ) -> dict[str, list[Endpoint]]:
-    """The servers of each entrant that has a `url`."""
+def local_replicas(config: Config, running: Mapping[Launch, Endpoint]) -> dict[str, list[Endpoint]]:
+    """The servers of each model that has an `engine`, once those are running."""
+    omitted = {entry.name: frozenset(entry.omit) for entry in config.models}
     return {
-        entry.name: [Endpoint(url, entry.model or entry.name, _api_key(entry, variables)) for url in entry.url]
+        name: [replace(running[launch], omit=omitted[name]) for launch in own] for name, own in launches(config).items()
+    }
+
+
+def remote_replicas(config: Config, variables: Mapping[str, str] = os.environ) -> dict[str, list[Endpoint]]:
+    """The servers of each model that has a `url`."""
+    return {
+        entry.name: [
+            Endpoint(url, entry.model or entry.name, _api_key(entry, variables), frozenset(entry.omit))
+            for url in entry.url
+        ]
         for entry in config.models
         if entry.url
     }

@@ -26,7 +26,7 @@ from serving.launcher import Progress, running
 from serving.pool import Patience, Pool
 
 _UPKEEP_SECONDS = 60
-_DRAIN_SECONDS = 20
+_FIRST_TRIALS_SECONDS = 15  # after which the page opens, and a slow model's trial goes on behind it
 
 Report = Callable[[Progress], None]
 
@@ -47,11 +47,11 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 @asynccontextmanager
 async def model_pool(config: Config, logs: Path, report: Report) -> AsyncIterator[Pool]:
     """Every model in the config, with its engines running."""
-    launches, replicas = roster.launches(config), roster.remote_replicas(config)
+    launches, remote = roster.launches(config), roster.remote_replicas(config)
     distinct = list(dict.fromkeys(launch for own in launches.values() for launch in own))
     async with ChatClient() as client, running(distinct, client, logs, report) as endpoints:
-        local = {name: [endpoints[launch] for launch in own] for name, own in launches.items()}
-        yield Pool(client, replicas | local, Patience(**config.pool.model_dump()))
+        replicas = remote | roster.local_replicas(config, endpoints)
+        yield Pool(client, replicas, Patience(**config.pool.model_dump()), roster.trials(config))
 
 
 @asynccontextmanager
@@ -64,25 +64,32 @@ async def serving(
         store = stack.enter_context(closing(Store(database)))
         config = config.with_entrants(store.ledger.preview(entrants, cap))
         pool = await stack.enter_async_context(model_pool(config, database.parent / "logs", report))
-        await pool.examine()
-        topics.prepare()
+        trials = asyncio.create_task(pool.examine(thoroughly=True))
+        stack.callback(trials.cancel)
+        create_app = await asyncio.to_thread(_load_page)
+        await asyncio.wait([trials], timeout=_FIRST_TRIALS_SECONDS)
         store.ledger.enrol(entrants, cap, datetime.now(UTC))
         matchmaker = Matchmaker(store, pool, entrants, config.pairing, SystemRandom())
         admission = Admission(config.limits, pool, next(iter(roster.entrants(config, "guard")), None))
         referee, leaderboard = Referee(store, pool, matchmaker, admission, config.limits), Leaderboard(store)
-
-        from arena.web.app import create_app  # Gradio takes seconds to import: not before the config is known good
-
         await stack.enter_async_context(_web_server(create_app(config, store, referee, leaderboard), listener))
         if metrics_listener:
             await stack.enter_async_context(
                 _web_server(make_asgi_app(referee.metrics.registry), metrics_listener, "off")
             )
-        stack.push_async_callback(referee.close, _DRAIN_SECONDS)
+        stack.push_async_callback(referee.close, config.limits.drain_seconds)
         stack.push_async_callback(leaderboard.close)
         for chore in (pool.monitor(), _upkeep(store, referee, leaderboard)):
             stack.callback(asyncio.create_task(chore).cancel)
         yield
+
+
+def _load_page() -> Callable[[Config, Store, Referee, Leaderboard], ASGIApp]:
+    """This takes seconds, so it waits until the config is known good, and runs while the models answer their trials."""
+    from arena.web.app import create_app
+
+    topics.prepare()
+    return create_app
 
 
 class _Server(uvicorn.Server):

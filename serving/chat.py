@@ -1,8 +1,11 @@
 """What is asked of a model, and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, TypedDict
+from typing import Any, Literal, Self, TypedDict
+
+SAMPLING_FIELDS = ("temperature", "top_p", "max_tokens", "max_completion_tokens")
 
 
 class Message(TypedDict):
@@ -10,13 +13,36 @@ class Message(TypedDict):
     content: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Sampling:
-    """How tokens are picked. Every other filter or penalty that a server knows is turned off."""
+    """How tokens are picked. A setting that is None is not sent, and so is left to the server."""
 
-    temperature: float
-    top_p: float
-    max_tokens: int
+    temperature: float | None = None
+    top_p: float | None = None
+    max_tokens: int | None = None
+    max_completion_tokens: int | None = None
+    extra_body: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        standard = {name: value for name, value in fields.items() if name in SAMPLING_FIELDS}
+        extra = {name: value for name, value in fields.items() if name not in SAMPLING_FIELDS}
+        return cls(**standard, extra_body=extra)
+
+    def fields(self) -> dict[str, Any]:
+        """The settings as they stand in a request."""
+        standard = {name: getattr(self, name) for name in SAMPLING_FIELDS if getattr(self, name) is not None}
+        return standard | dict(sorted(self.extra_body.items()))
+
+    @property
+    def limit_name(self) -> str:
+        """The setting that limits an answer's length."""
+        return "max_completion_tokens" if self.max_completion_tokens else "max_tokens"
+
+    def __repr__(self) -> str:
+        """Shows only what is sent. Stored answers are keyed by a digest of this text, so its form must not change."""
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.fields().items())
+        return f"Sampling({settings})"
 
 
 @dataclass(frozen=True)
@@ -26,6 +52,7 @@ class Endpoint:
     url: str
     model: str
     api_key: str | None = field(default=None, repr=False)
+    omit: frozenset[str] = frozenset()  # fields that it must not be sent
 
 
 @dataclass(frozen=True)
@@ -35,22 +62,58 @@ class Delta:
     text: str = ""
     reasoning: str = ""
     last: bool = False  # the server has said that it is done, so `Finish` is at hand
+    restarts: bool = False  # any text before this was reasoning after all, and is repeated here as that
+
+
+class Ending(StrEnum):
+    """The ways in which an answer can be whole."""
+
+    STOP = "stop"
+    LENGTH = "length"
+    CONTENT_FILTER = "content_filter"
+    REPETITION = "repetition"  # the model was going round in a loop
 
 
 @dataclass(frozen=True)
 class Finish:
     """The end of a whole answer. Not every server counts tokens."""
 
-    reason: str
+    reason: Ending
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    sent: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the request's settings
+
+
+@dataclass
+class Reply:
+    """Gathers a stream."""
+
+    text: str = ""
+    reasoning: str = ""
+    finish: Finish | None = None
+
+    def add(self, event: Delta | Finish) -> None:
+        if isinstance(event, Finish):
+            self.finish = event
+            return
+        if event.restarts:
+            self.text = ""
+        self.text += event.text
+        self.reasoning += event.reasoning
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.finish.reason if self.finish else None
 
 
 class Failure(StrEnum):
     UNREACHABLE = "unreachable"
     UNAUTHORISED = "unauthorised"
+    FORBIDDEN = "forbidden"
+    NO_CREDIT = "no_credit"
     UNKNOWN_MODEL = "unknown_model"
     TOO_LONG = "too_long"
+    FLAGGED = "flagged"  # by the provider's moderation
     REJECTED = "rejected"
     OVERLOADED = "overloaded"
     SERVER_ERROR = "server_error"
@@ -59,9 +122,19 @@ class Failure(StrEnum):
 
 
 class ModelError(Exception):
-    """A model gave no whole answer. `detail` can name the model, so it is never for a voter's eyes."""
+    """A model gave no whole answer.
 
-    def __init__(self, failure: Failure, detail: str) -> None:
-        super().__init__(f"{failure}: {detail}")
+    `sign` is what was seen, such as "HTTP 402", and is fit for a log. `words` are the server's own. They can quote the
+    prompt and name the model, so they are for neither a log nor a voter.
+    """
+
+    def __init__(self, failure: Failure, sign: str, words: str = "", retry_after: float | None = None) -> None:
         self.failure = failure
-        self.detail = detail
+        self.sign = sign
+        self.words = words
+        self.retry_after = retry_after  # the seconds that the server asks us to wait
+        super().__init__(f"{failure}: {self.detail}")
+
+    @property
+    def detail(self) -> str:
+        return f"{self.sign}: {self.words}" if self.words else self.sign

@@ -3,30 +3,27 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
-from contextlib import aclosing, contextmanager
-from itertools import takewhile
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
+from dataclasses import replace
+from functools import cache
+from http import HTTPStatus
 from typing import Any, Self
 
 import aiohttp
 from aiohttp.http_exceptions import HttpProcessingError
 
 from serving.chat import Delta, Endpoint, Failure, Finish, Message, ModelError, Sampling
-from serving.dialects import Dialect, recognise, sampling_fields
-from serving.reasoning import ThinkSplitter
+from serving.dialects import Dialect, model_id, recognise, request_fields
+from serving.proxies import proxy_for
+from serving.reasoning import Lead, expected_lead
+from serving.server_errors import http_error
+from serving.streams import read_answer
 
-MAX_ANSWER_CHARS = 1_000_000
+_MAX_ERROR_BYTES = 65536
 _MAX_DETAIL_CHARS = 1000
 _PROBE_TIMEOUT = aiohttp.ClientTimeout(total=5)
-_FAILED_FINISHES = {"abort", "error"}
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum (model )?length|max_model_len|too long", re.I)
-_FAILURE_BY_STATUS = {
-    401: Failure.UNAUTHORISED,
-    403: Failure.UNAUTHORISED,
-    404: Failure.UNKNOWN_MODEL,
-    429: Failure.OVERLOADED,
-    503: Failure.OVERLOADED,
-}
+_PASSWORD_IN_URL = re.compile(r"(?<=//)[^/\s]+@")
 
 
 class ChatClient:
@@ -38,7 +35,8 @@ class ChatClient:
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=10),
         )
-        self._dialects: dict[Endpoint, Dialect] = {}
+        self._dialects: dict[tuple[str, str], Dialect] = {}  # by URL and model
+        self._proxy_for = cache(proxy_for)
 
     async def __aenter__(self) -> Self:
         return self
@@ -47,15 +45,18 @@ class ChatClient:
         await self._session.close()
 
     async def probe(self, endpoint: Endpoint) -> list[str]:
-        """The ids of the server's models. Unlike `/health`, this proves the key and shows the kind of server."""
+        """The ids of the server's models. Unlike `/health`, this tries the key and shows the kind of server."""
         with _as_model_error(endpoint):
-            async with self._session.get(
-                f"{endpoint.url}/models", headers=_headers(endpoint), timeout=_PROBE_TIMEOUT, allow_redirects=False
-            ) as response:
+            async with self._send("GET", endpoint, "models", timeout=_PROBE_TIMEOUT) as response:
                 await _raise_for_status(response)
                 cards = json.loads(await response.read())["data"]
-                self._dialects[endpoint] = recognise(cards[0]) if cards else Dialect.OPENAI
-                return [card["id"] for card in cards]
+                self._dialects[endpoint.url, endpoint.model] = recognise(cards[0]) if cards else Dialect.OPENAI
+                return [model_id(card, wanted=endpoint.model) for card in cards]
+
+    async def fields(self, endpoint: Endpoint, sampling: Sampling) -> dict[str, Any]:
+        """All that a request to this server holds beside the model, the messages and `stream`."""
+        fields = request_fields(sampling, await self._dialect(endpoint))
+        return {name: value for name, value in fields.items() if name not in endpoint.omit}
 
     async def stream(
         self,
@@ -64,31 +65,32 @@ class ChatClient:
         sampling: Sampling,
         first_token_seconds: float | None = None,
         stall_seconds: float | None = None,
+        thinks_first: bool = False,
     ) -> AsyncGenerator[Delta | Finish, None]:
-        """Yields deltas and then one `Finish`, or raises `ModelError`. Closing it early cancels the request."""
-        body = {
-            "model": endpoint.model,
-            "messages": messages,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            **sampling_fields(sampling, await self._dialect(endpoint)),
-        }
+        """Yields deltas and then one `Finish`, or raises `ModelError`. Closing it early cancels the request.
+
+        `thinks_first` says that the model's replies begin with reasoning that no tag opens.
+        """
+        fields = await self.fields(endpoint, sampling)
+        body = {"model": endpoint.model, "messages": messages, "stream": True, **fields}
         with _as_model_error(endpoint):
-            async with aclosing(self._request(endpoint, body)) as events:
+            async with aclosing(self._request(endpoint, body, expected_lead(thinks_first, messages))) as events:
                 patience = first_token_seconds  # keep-alive comments and empty deltas do not reset it
                 while True:
                     async with asyncio.timeout(patience):
                         event = await anext(events)
-                    yield event
                     if isinstance(event, Finish):
+                        yield replace(event, sent=fields)
                         return
+                    yield event
                     patience = stall_seconds
 
-    async def _request(self, endpoint: Endpoint, body: dict[str, Any]) -> AsyncGenerator[Delta | Finish, None]:
-        url = f"{endpoint.url}/chat/completions"
-        async with self._session.post(url, json=body, headers=_headers(endpoint), allow_redirects=False) as response:
+    async def _request(
+        self, endpoint: Endpoint, body: dict[str, Any], lead: Lead
+    ) -> AsyncGenerator[Delta | Finish, None]:
+        async with self._send("POST", endpoint, "chat/completions", json=body) as response:
             await _raise_for_status(response)
-            async for event in _read_answer(response.content):
+            async for event in read_answer(response.content, lead):
                 # While the caller rests, tokens gather in the kernel and then cost one read instead of one each.
                 transport = response.connection.transport if response.connection else None
                 if transport:
@@ -97,8 +99,22 @@ class ChatClient:
                 if transport and not transport.is_closing():
                     transport.resume_reading()
 
+    def _send(
+        self, method: str, endpoint: Endpoint, path: str, **options: Any
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        base, mark, query = endpoint.url.partition("?")
+        return self._session.request(
+            method,
+            f"{base}/{path}{mark}{query}",
+            headers=_headers(endpoint),
+            proxy=self._proxy_for(endpoint.url),
+            allow_redirects=False,
+            **options,
+        )
+
     async def _dialect(self, endpoint: Endpoint) -> Dialect:
-        if endpoint not in self._dialects:
+        server = (endpoint.url, endpoint.model)
+        if server not in self._dialects:
             try:
                 await self.probe(endpoint)
             except ModelError as error:
@@ -106,90 +122,51 @@ class ChatClient:
                 if error.failure in {Failure.UNREACHABLE, Failure.TIMEOUT}:
                     raise
                 if error.failure not in {Failure.OVERLOADED, Failure.SERVER_ERROR}:
-                    self._dialects[endpoint] = Dialect.OPENAI
-        return self._dialects.get(endpoint, Dialect.OPENAI)
-
-
-async def _read_answer(body: aiohttp.StreamReader) -> AsyncIterator[Delta | Finish]:
-    splitter = ThinkSplitter()
-    reason: str | None = None
-    usage: dict[str, Any] = {}
-    size = 0
-    async for chunks in _chunks(body):
-        text = reasoning = ""
-        error = None
-        for chunk in chunks:
-            error, usage = error or chunk.get("error"), chunk.get("usage") or usage
-            for choice in chunk.get("choices") or ():
-                reason = choice.get("finish_reason") or reason
-                fields = choice.get("delta") or {}
-                text += fields.get("content") or ""
-                reasoning += fields.get("reasoning") or fields.get("reasoning_content") or ""
-        if (size := size + len(text) + len(reasoning)) > MAX_ANSWER_CHARS:
-            raise ModelError(Failure.BROKEN_STREAM, f"the answer passed {MAX_ANSWER_CHARS:,} characters")
-        if text or reasoning:
-            split = splitter.feed(text)
-            yield Delta(split.text, reasoning + split.reasoning, last=reason is not None)
-        if error:
-            raise ModelError(Failure.SERVER_ERROR, json.dumps(error))
-    # An engine that dies still sends HTTP 200 and [DONE]: only a finish reason proves that the answer is whole.
-    if reason is None:
-        raise ModelError(Failure.BROKEN_STREAM, "the stream ended without a finish reason")
-    if reason in _FAILED_FINISHES:
-        raise ModelError(Failure.SERVER_ERROR, f"finish reason {reason}")
-    if (rest := splitter.flush()) != Delta():
-        yield Delta(rest.text, rest.reasoning, last=True)
-    counts = (usage.get("prompt_tokens"), usage.get("completion_tokens"))
-    yield Finish(str(reason), *(None if count is None else int(count) for count in counts))
-
-
-async def _chunks(body: aiohttp.StreamReader) -> AsyncIterator[list[Any]]:
-    """The events that have arrived, in batches, so that a busy arena does less work for each."""
-    pending = b""
-    while received := await body.readany() or b"\n" * bool(pending):
-        *lines, pending = (pending + received).split(b"\n")
-        if len(pending) > 8 * MAX_ANSWER_CHARS:
-            raise ModelError(Failure.BROKEN_STREAM, "a line of the stream never ends")
-        events = [data for line in lines if line.startswith(b"data:") and (data := line[5:].strip())]
-        yield json.loads(b"[%b]" % b",".join(takewhile(b"[DONE]".__ne__, events)))
-        if b"[DONE]" in events:
-            return
+                    self._dialects[server] = Dialect.OPENAI
+        return self._dialects.get(server, Dialect.OPENAI)
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"Authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
+    if not endpoint.api_key:
+        return {}
+    headers = {"Authorization": f"Bearer {endpoint.api_key}"}
+    if "?api-version=" in endpoint.url:  # Azure's classic API, where a bearer is an Entra token
+        headers["api-key"] = endpoint.api_key
+    return headers
 
 
 async def _raise_for_status(response: aiohttp.ClientResponse) -> None:
-    if response.status == 200:
+    if response.status == HTTPStatus.OK:
         return
-    body = (await response.content.read(65536)).decode(errors="replace")
-    if response.status in _FAILURE_BY_STATUS:
-        failure = _FAILURE_BY_STATUS[response.status]
-    elif response.status >= 500:
-        failure = Failure.SERVER_ERROR
-    else:
-        failure = Failure.TOO_LONG if _TOO_LONG.search(body) else Failure.REJECTED
-    raise ModelError(failure, f"HTTP {response.status}: {body.strip()}")
+    try:
+        body = await response.content.readexactly(_MAX_ERROR_BYTES)
+    except asyncio.IncompleteReadError as shorter:
+        body = shorter.partial
+    raise http_error(response.status, response.headers, body.decode(errors="replace"))
 
 
 @contextmanager
 def _as_model_error(endpoint: Endpoint) -> Iterator[None]:
-    """Turns whatever a request can raise into a `ModelError` whose detail is short and free of the key."""
+    """Turns whatever a request can raise into a `ModelError` whose detail is short and free of secrets."""
     try:
         yield
     except ModelError as error:
-        failure, detail = error.failure, error.detail
+        found = error
     except TimeoutError:
-        failure, detail = Failure.TIMEOUT, "the server went silent"
-    except aiohttp.ClientConnectorError as error:
-        failure, detail = Failure.UNREACHABLE, str(error)
+        found = ModelError(Failure.TIMEOUT, "the server went silent")
+    except aiohttp.ClientHttpProxyError as error:
+        found = ModelError(Failure.UNREACHABLE, f"the proxy answered HTTP {error.status}")
+    except aiohttp.ClientProxyConnectionError as error:
+        found = ModelError(Failure.UNREACHABLE, "no connection to the proxy", str(error))
+    except (aiohttp.ClientConnectorError, aiohttp.InvalidURL) as error:
+        found = ModelError(Failure.UNREACHABLE, "no connection", str(error))
     except (aiohttp.ClientError, HttpProcessingError) as error:
-        failure, detail = Failure.BROKEN_STREAM, str(error)
+        found = ModelError(Failure.BROKEN_STREAM, "the connection broke", str(error))
     except (ValueError, TypeError, LookupError, AttributeError) as error:
-        failure, detail = Failure.BROKEN_STREAM, f"not an OpenAI-style reply ({error!r})"
+        found = ModelError(Failure.BROKEN_STREAM, "not an OpenAI-style reply", repr(error))
     else:
         return
+    words = _PASSWORD_IN_URL.sub("", found.words)
     if endpoint.api_key:
-        detail = detail.replace(endpoint.api_key, "[key]")
-    raise ModelError(failure, detail[:_MAX_DETAIL_CHARS])
+        words = words.replace(endpoint.api_key, "[key]")
+    raise ModelError(found.failure, found.sign, words[:_MAX_DETAIL_CHARS], found.retry_after)

@@ -6,11 +6,10 @@ from defaults of its own. Each has different fields for overriding them, and hos
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from enum import Enum, auto
 from typing import Any
 
-from serving.chat import Sampling
+from serving.chat import SAMPLING_FIELDS, Sampling
 
 
 class Dialect(Enum):
@@ -32,16 +31,30 @@ def recognise(card: Mapping[str, Any]) -> Dialect:
     return Dialect.OPENAI
 
 
-def sampling_fields(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
-    fields = asdict(sampling)
+def model_id(card: Mapping[str, Any], wanted: str) -> str:
+    """The id by which a request names this entry. Gemini lists `models/NAME`, and takes `NAME`."""
+    listed: str = card["id"]
+    if listed == wanted or recognise(card) is not Dialect.OPENAI:
+        return listed
+    return listed.removeprefix("models/")
+
+
+def request_fields(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
+    """What a request holds beside the model, the messages and `stream`. An entrant's own settings win."""
+    return {"stream_options": {"include_usage": True}, **_filters_off(sampling, dialect), **sampling.fields()}
+
+
+def _filters_off(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
     match dialect:
         case Dialect.VLLM:
-            fields |= {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
+            return {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
         case Dialect.LLAMA_SERVER:
-            fields |= {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0}
+            return {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0}
         case Dialect.TRANSFORMERS:
             # Without `do_sample` it stays greedy at any temperature.
-            fields["generation_config"] = json.dumps(
-                {"do_sample": sampling.temperature > 0, "top_k": 0, "min_p": None, "repetition_penalty": 1.0}
-            )
-    return fields
+            settings = {"do_sample": sampling.temperature != 0, "top_k": 0, "min_p": None, "repetition_penalty": 1.0}
+            return {"generation_config": json.dumps(settings)}
+    return {}
+
+
+OPTIONAL_FIELDS = frozenset(SAMPLING_FIELDS).union(*(request_fields(Sampling(), dialect) for dialect in Dialect))

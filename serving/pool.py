@@ -1,21 +1,19 @@
-"""Routes each request to one of its model's replicas, and keeps track of which are well."""
+"""Routes each request to one of its model's replicas, and has them probed."""
 
 import asyncio
-import logging
+import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
-from serving.chat import Delta, Endpoint, Failure, Finish, Message, ModelError, Sampling
+from serving.chat import Delta, Endpoint, Failure, Finish, Message, ModelError, Reply, Sampling
 from serving.client import ChatClient
+from serving.examiner import Examiner, Trial
+from serving.replica import PROMPTS_FAULT, Replica
+from serving.waiting import Wait
 
-_STRIKES = 3  # failures in a row that make a replica sick
-_PLAINLY_SICK = {Failure.UNREACHABLE, Failure.UNAUTHORISED, Failure.UNKNOWN_MODEL}
-_REQUESTS_FAULT = {Failure.TOO_LONG, Failure.REJECTED}  # another replica would say the same
-_TRIAL = ([Message(role="user", content="Say OK.")], Sampling(temperature=1, top_p=1, max_tokens=16))
-
-_log = logging.getLogger(__name__)
+_REQUESTS_FAULT = {*PROMPTS_FAULT, Failure.REJECTED}  # another replica would say the same
 
 
 @dataclass(frozen=True)
@@ -26,25 +24,19 @@ class Patience:
     probe_seconds: float = 5
 
 
-@dataclass(eq=False)
-class _Replica:
-    name: str
-    endpoint: Endpoint
-    fault: str | None = None
-    strikes: int = 0
-    has_answered: bool = False
-
-    def note(self, fault: str | None) -> None:
-        if bool(fault) != bool(self.fault):
-            _log.warning("%s at %s %s", self.name, self.endpoint.url, f"is sick: {fault}" if fault else "is well again")
-        self.fault = fault
-
-
 class Pool:
-    def __init__(self, client: ChatClient, replicas: Mapping[str, Sequence[Endpoint]], patience: Patience) -> None:
+    def __init__(
+        self,
+        client: ChatClient,
+        replicas: Mapping[str, Sequence[Endpoint]],
+        patience: Patience,
+        trials: Mapping[str, Trial] | None = None,
+    ) -> None:
         self._client = client
-        self._replicas = {name: [_Replica(name, endpoint) for endpoint in own] for name, own in replicas.items()}
+        self._replicas = {name: [Replica(name, endpoint) for endpoint in own] for name, own in replicas.items()}
         self._patience = patience
+        self._trials = trials or dict.fromkeys(replicas, Trial())
+        self._examiner = Examiner(client, patience.first_token_seconds, patience.stall_seconds)
         self._in_flight: Counter[str] = Counter()  # by URL, since entrants can share a server
         self._freed = asyncio.Event()
 
@@ -58,99 +50,105 @@ class Pool:
     async def stream(
         self, name: str, messages: Sequence[Message], sampling: Sampling
     ) -> AsyncGenerator[Delta | Finish, None]:
-        """One answer, from the least busy replica. Another is tried only if that one fails before its first token."""
-        untried = list(self._replicas[name])
+        """One answer. Before its first token, an overloaded replica is waited for and a failed one is replaced."""
+        candidates = list(self._replicas[name])
+        wait = None
         while True:
-            replica, started = await self._least_busy(untried), False
-            untried.remove(replica)
+            replica = await self._choose(candidates)
+            wait = wait or Wait(self._patience.first_token_seconds)
+            started = False
             try:
-                async with aclosing(self._attempt(replica, messages, sampling)) as events:
+                async with aclosing(self._attempt(replica, messages, sampling, wait)) as events:
                     async for event in events:
                         started = True
                         yield event
+                replica.answered()
                 return
             except ModelError as error:
-                if started or error.failure in _REQUESTS_FAULT or all(other.fault for other in untried):
+                if not started and wait.back_off(replica, error):
+                    continue
+                replica.failed(error, time.monotonic(), self._patience.first_token_seconds)
+                candidates.remove(replica)
+                if started or error.failure in _REQUESTS_FAULT or all(other.fault for other in candidates):
                     raise
+                if error.failure is not Failure.OVERLOADED:
+                    wait = None  # the next replica gets its full time
+
+    async def reply(self, name: str, messages: Sequence[Message], sampling: Sampling) -> Reply:
+        reply = Reply()
+        async for event in self.stream(name, messages, sampling):
+            reply.add(event)
+        return reply
 
     async def complete(self, name: str, messages: Sequence[Message], sampling: Sampling) -> str:
-        return "".join(
-            [event.text async for event in self.stream(name, messages, sampling) if isinstance(event, Delta)]
-        )
+        return (await self.reply(name, messages, sampling)).text
 
     async def examine(self, thoroughly: bool = False) -> list[tuple[str, str, str | None]]:
         """Probes every replica, and returns its name, URL and fault. `thoroughly` also has each one answer."""
         replicas = [replica for own in self._replicas.values() for replica in own]
-        await asyncio.gather(*(self._probe(replica, thoroughly) for replica in replicas))
-        return [(replica.name, replica.endpoint.url, replica.fault) for replica in replicas]
+        faults = await asyncio.gather(*(self._probe(replica, thoroughly) for replica in replicas))
+        return [(replica.name, replica.endpoint.url, fault) for replica, fault in zip(replicas, faults, strict=True)]
+
+    async def recheck(self, name: str) -> bool:
+        """Has one model answer a trial now, and says whether it is healthy."""
+        await asyncio.gather(*(self._probe(replica, thoroughly=True) for replica in self._replicas[name]))
+        return name in self.healthy()
 
     async def monitor(self) -> None:
         """Probes for ever, each replica on its own, so that one that hangs delays no other."""
 
-        async def watch(replica: _Replica) -> None:
+        async def watch(replica: Replica) -> None:
             while True:
                 await asyncio.sleep(self._patience.probe_seconds)
                 await self._probe(replica)
 
         await asyncio.gather(*(watch(replica) for own in self._replicas.values() for replica in own))
 
-    def _has_room(self, replica: _Replica) -> bool:
+    async def _probe(self, replica: Replica, thoroughly: bool = False) -> str | None:
+        if thoroughly:
+            replica.in_doubt = True
+        elif time.monotonic() < max(replica.rests_until, replica.busy_until):
+            return replica.fault
+        return await self._examiner.examine(replica, self._trials[replica.name])
+
+    def _has_room(self, replica: Replica) -> bool:
         return self._in_flight[replica.endpoint.url] < self._patience.max_requests
 
-    async def _least_busy(self, replicas: list[_Replica]) -> _Replica:
+    def _with_room(self, replicas: list[Replica]) -> list[Replica]:
+        """The healthy replicas with room. If none is healthy, a sick one is worth a try."""
+        healthy = [replica for replica in replicas if not replica.fault]
+        return [replica for replica in healthy or replicas if self._has_room(replica)]
+
+    async def _choose(self, replicas: list[Replica]) -> Replica:
+        """The one that can be asked soonest, and of those the least busy."""
         with suppress(TimeoutError):
             async with asyncio.timeout(self._patience.first_token_seconds):
-                while not (free := [r for r in [r for r in replicas if not r.fault] or replicas if self._has_room(r)]):
+                while not (free := self._with_room(replicas)):
                     self._freed.clear()
                     await self._freed.wait()
-                return min(free, key=lambda replica: self._in_flight[replica.endpoint.url])
+                now = time.monotonic()
+                return min(free, key=lambda one: (max(one.busy_until, now), self._in_flight[one.endpoint.url]))
         raise ModelError(Failure.OVERLOADED, "every replica stayed full")
 
     async def _attempt(
-        self, replica: _Replica, messages: Sequence[Message], sampling: Sampling
+        self, replica: Replica, messages: Sequence[Message], sampling: Sampling, wait: Wait
     ) -> AsyncGenerator[Delta | Finish, None]:
         self._in_flight[replica.endpoint.url] += 1
-        limits = (self._patience.first_token_seconds, self._patience.stall_seconds)
         try:
-            async with aclosing(self._client.stream(replica.endpoint, messages, sampling, *limits)) as events:
+            await wait.until_free(replica)
+            events = self._client.stream(
+                replica.endpoint,
+                messages,
+                sampling,
+                first_token_seconds=wait.seconds_left,
+                stall_seconds=self._patience.stall_seconds,
+                thinks_first=replica.thinks_first,
+            )
+            async with aclosing(events):
                 async for event in events:
+                    if isinstance(event, Delta) and event.restarts:
+                        replica.thought_first()
                     yield event
-            replica.strikes, replica.has_answered = 0, True
-        except ModelError as error:
-            if error.failure not in _REQUESTS_FAULT:
-                replica.strikes += 1
-                if error.failure in _PLAINLY_SICK or replica.strikes >= _STRIKES:
-                    replica.note(replica.fault or error.failure.value)  # not the detail, which can quote a prompt
-            raise
         finally:
             self._in_flight[replica.endpoint.url] -= 1
             self._freed.set()
-
-    async def _probe(self, replica: _Replica, thoroughly: bool = False) -> None:
-        """The list of models is enough, unless it leaves doubt or the replica has been failing. Then it must answer."""
-        endpoint, served = replica.endpoint, []
-        try:
-            try:
-                served = await self._client.probe(endpoint)
-            except ModelError as error:
-                if error.failure in {Failure.UNREACHABLE, Failure.UNAUTHORISED}:
-                    raise
-                thoroughly = thoroughly or error.failure in {Failure.TIMEOUT, Failure.SERVER_ERROR}
-            unproven = endpoint.model not in served and (not replica.has_answered or bool(replica.fault))
-            if thoroughly or unproven or (replica.fault and replica.strikes):
-                async for _ in self._attempt(replica, *_TRIAL):
-                    pass
-        except ModelError as error:
-            replica.note(_diagnosis(error, endpoint, served))
-        else:
-            replica.note(None)
-
-
-def _diagnosis(error: ModelError, endpoint: Endpoint, served: list[str]) -> str:
-    if error.failure is Failure.UNAUTHORISED:
-        return "it refuses the key: check api_key_env" if endpoint.api_key else "it wants a key: set api_key_env"
-    if served and endpoint.model not in served:
-        return f'it has no model "{endpoint.model}"; set `model` to one of: {", ".join(served[:8])}'
-    if error.failure is Failure.UNKNOWN_MODEL:
-        return "it answers 404: check `model`, and that the url ends as the server expects, usually in /v1"
-    return f"{error.failure.replace('_', ' ')} ({error.detail[:200]})"

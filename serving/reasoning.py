@@ -1,8 +1,91 @@
 """Separates reasoning from the answer when a server leaves both in the content."""
 
-from serving.chat import Delta
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from serving.chat import Delta, Message
 
 _OPEN, _CLOSE = "<think>", "</think>"
+_MID_SENTENCE = re.compile(r"""(\w:? |["'(*“])\Z""")
+
+
+class Lead(Enum):
+    """What a reply starts with. Some chat templates open `<think>` themselves, and then it holds only the close."""
+
+    REASONING = auto()  # so nothing is shown before the tag
+    UNSURE = auto()  # so text is shown, and taken back if the tag comes
+    ANSWER = auto()  # so a closing tag alone is the model's own text
+
+
+def expected_lead(thinks_first: bool, messages: Sequence[Message]) -> Lead:
+    if thinks_first:
+        return Lead.REASONING
+    asked_about_tags = any("think>" in message["content"] for message in messages)
+    return Lead.ANSWER if asked_about_tags else Lead.UNSURE
+
+
+class ReasoningSplitter:
+    """Takes reasoning out of a stream's text, whether both of its tags are there or only the closing one."""
+
+    def __init__(self, lead: Lead) -> None:
+        self._pair = ThinkSplitter()
+        self._lead = lead
+        self._before_tag = ""  # the text so far, while a closing tag could still make reasoning of it
+        self._just_closed = False
+
+    def feed(self, text: str, reasoning: str = "") -> Delta:
+        """`reasoning` is what the server itself has told apart."""
+        split = self._pair.feed(text)
+        return self._take(split.text, reasoning + split.reasoning, ended=False)
+
+    def flush(self, cut: bool) -> Delta:
+        """What was held back. A reply that was `cut` short of the tag that it owed never got to its answer."""
+        split = self._pair.flush()
+        delta = self._take(split.text, split.reasoning, ended=True)
+        if self._lead is not Lead.REASONING:
+            return delta
+        return Delta(reasoning=self._before_tag) if cut else Delta(text=self._before_tag)
+
+    def _take(self, text: str, reasoning: str, ended: bool) -> Delta:
+        if reasoning:  # it has come by another way, so the text is the answer
+            text = self._give_up() + text
+        if self._lead is Lead.ANSWER:
+            return Delta(self._answer(text), reasoning)
+
+        searched = max(0, len(self._before_tag) - len(_CLOSE))
+        self._before_tag += text
+        position = self._before_tag.find(_CLOSE, searched)
+        undecided = Delta() if self._lead is Lead.REASONING else Delta(text)
+        if position < 0:
+            return undecided
+        before, after = self._before_tag[:position], self._before_tag[position + len(_CLOSE) :]
+        if not after and not ended:  # the next character tells a tag from a mention of one
+            return undecided
+        if self._lead is Lead.UNSURE and _is_mention(before, after):
+            self._give_up()
+            return Delta(text)
+        self._lead, self._just_closed = Lead.ANSWER, True
+        return Delta(self._answer(after), before, restarts=True)
+
+    def _give_up(self) -> str:
+        """Stops looking for a closing tag, and returns the text that was held back for one."""
+        held = self._before_tag if self._lead is Lead.REASONING else ""
+        self._lead = Lead.ANSWER
+        return held
+
+    def _answer(self, text: str) -> str:
+        if self._just_closed:
+            text = text.lstrip("\r\n")
+            self._just_closed = not text
+        return text
+
+
+def _is_mention(before: str, after: str) -> bool:
+    """Whether a closing tag is only being written about: after an opening one, in code, or inside a sentence."""
+    in_code = before.count("`") % 2 == 1
+    in_sentence = bool(_MID_SENTENCE.search(before)) and not after.startswith("\n")
+    return _OPEN in before or in_code or in_sentence
 
 
 class ThinkSplitter:

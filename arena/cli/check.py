@@ -22,7 +22,7 @@ _STRICT = 'it did not call a harmless prompt "safe"; an ordinary model needs a s
 
 
 def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABASE) -> None:
-    """Try the config, the database and every model, and exit with 1 if a model does not answer."""
+    """Try the config and the database, send every model what a battle would, and exit with 1 if one fails."""
     logging.disable(logging.WARNING)  # the faults are listed below
     with reporting(SetupError, EngineError):
         settings = load_config(config)
@@ -34,7 +34,9 @@ def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABA
                 )
         results = asyncio.run(_examine(settings, database.parent / "logs" / "check"))
     for name, url, fault in results:
-        typer.echo(for_terminal(f"FAILED  {name} at {url}: {fault}" if fault else f"ok      {name} at {url}"))
+        report = f"FAILED  {name} at {url}: {fault}" if fault else f"ok      {name} at {url}"
+        for line in report.split("\n"):
+            typer.echo(for_terminal(line))
     if any(fault for *_, fault in results):
         raise typer.Exit(1)
 

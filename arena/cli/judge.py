@@ -1,7 +1,6 @@
 """`arena judge`."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -17,7 +16,7 @@ from arena.cli.upkeep import opened
 from arena.config import Config, load_config
 from arena.errors import SetupError
 from arena.judging.cases import Rubric
-from arena.judging.court import Court
+from arena.judging.court import Court, describe_cut_replies
 from arena.judging.questions import Question, read_questions
 from arena.roster import Entrant
 from arena.server import model_pool
@@ -54,7 +53,7 @@ def judge(
         with opened(database, create=bool(prompts)) as store:
             if not prompts and not store.judgements.count_battles():
                 raise SetupError("There are no finished battles to judge yet. --prompts FILE plays some.")
-            failures = asyncio.run(_sit(settings, store, arbiter, template, questions, pairs, concurrency))
+            court = asyncio.run(_sit(settings, store, arbiter, template, questions, pairs, concurrency))
             label = arbiter.name + template.suffix
             judged, inconsistent, unparsed = store.judgements.tally(label)
     typer.echo(
@@ -62,11 +61,10 @@ def judge(
         f"{unparsed:,} unparsed.\n"
         f"These verdicts are model-labelled. To get them as a vote log: arena export verdicts.csv --judge {label}"
     )
-    warn(
-        [f"Requests that failed, and will be tried on the next run: {describe_exclusions(failures)}."]
-        if failures
-        else []
-    )
+    if court.cut_replies:
+        warn([describe_cut_replies(arbiter, court.cut_replies)])
+    if court.failures:
+        warn([f"Requests that failed, and will be tried on the next run: {describe_exclusions(court.failures)}."])
 
 
 def _named(name: str, models: Sequence[Entrant]) -> Entrant:
@@ -84,7 +82,7 @@ async def _sit(
     questions: list[Question],
     pairs: list[tuple[Entrant, Entrant]],
     concurrency: int,
-) -> Counter[str]:
+) -> Court:
     players = list(dict.fromkeys(entrant for pair in pairs for entrant in pair))
     needed = config.with_entrants({model.name for model in (arbiter, *players)}, helpers=())
     with StartupDisplay() as display:
@@ -97,4 +95,4 @@ async def _sit(
                 await court.judge(
                     arbiter, rubric, court.trials(questions, pairs) if pairs else store.judgements.battles(), advance
                 )
-            return court.failures
+            return court

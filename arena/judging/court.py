@@ -8,20 +8,26 @@ from typing import TypeVar
 
 from arena.battle import storable
 from arena.errors import SetupError
-from arena.judging.cases import Case, Rubric, digest, parse_verdict
+from arena.judging.cases import UNPARSED, Case, Rubric, digest, parse_verdict
 from arena.judging.questions import Question
 from arena.roster import Entrant
 from arena.store.judgements import Judgements
-from serving.chat import ModelError
+from serving.advice import explain
+from serving.chat import Ending, Failure, ModelError
 from serving.pool import Pool
 
 Job = TypeVar("Job")
+
+_MOST_CUT_REPLIES = 20  # with not one whole, before the run gives up
+_MAYBE_THE_CASES_FAULT = {Failure.REJECTED, Failure.FORBIDDEN}
 
 
 class Court:
     def __init__(self, records: Judgements, pool: Pool, concurrency: int) -> None:
         self._records, self._pool, self._concurrency = records, pool, concurrency
         self.failures: Counter[str] = Counter()  # nothing is stored for these, so the next run tries them again
+        self.cut_replies = 0  # that ran out of tokens; nor is anything stored for these
+        self._whole_replies = 0
 
     async def play(
         self, questions: Sequence[Question], entrants: Sequence[Entrant], advance: Callable[[float], None]
@@ -59,14 +65,27 @@ class Court:
 
         async def hear(case: Case) -> None:
             for swapped in self._records.orders_left(name, case):
-                reply = await self._pool.complete(
-                    judge.name, judge.opening(rubric.question(case, swapped)), judge.sampling
-                )
-                await asyncio.to_thread(
-                    self._records.add, name, case, swapped, parse_verdict(reply, swapped), datetime.now(UTC)
-                )
+                question = judge.opening(rubric.question(case, swapped))
+                reply = await self._pool.reply(judge.name, question, judge.sampling)
+                if reply.ending is Ending.LENGTH:
+                    self._note_cut_reply(judge)
+                    continue
+                self._whole_replies += 1
+                verdict = parse_verdict(reply.text, swapped) if reply.ending is Ending.STOP else UNPARSED
+                await asyncio.to_thread(self._records.add, name, case, swapped, verdict, datetime.now(UTC))
 
         await self._run(hear, cases, advance, needs=judge.name)
+
+    def _note_cut_reply(self, judge: Entrant) -> None:
+        self.cut_replies += 1
+        if self.cut_replies >= _MOST_CUT_REPLIES and not self._whole_replies:
+            raise SetupError(describe_cut_replies(judge, self.cut_replies))
+
+    async def _is_down(self, name: str, error: ModelError) -> bool:
+        """A few cases that a provider will not take must not stop every run at the same place."""
+        if name in self._pool.healthy():
+            return False
+        return error.failure not in _MAYBE_THE_CASES_FAULT or not await self._pool.recheck(name)
 
     async def _run(
         self,
@@ -83,9 +102,9 @@ class Court:
                     await work(job)
                 except ModelError as error:
                     self.failures[error.failure] += 1
-                    if needs and needs not in self._pool.healthy():
+                    if needs and await self._is_down(needs, error):
                         raise SetupError(
-                            f"{needs} keeps failing ({error.failure}). Run this again to resume."
+                            f"{needs} keeps failing: {explain(error)} Run this again to resume."
                         ) from error
                 advance(1)
 
@@ -95,6 +114,15 @@ class Court:
         finally:
             for task in workers:
                 task.cancel()
+
+
+def describe_cut_replies(judge: Entrant, count: int) -> str:
+    setting = judge.sampling.limit_name
+    limit = judge.sampling.fields().get(setting, "not sent")
+    return (
+        f"{judge.name} ran out of tokens in {count:,} of its replies. Raise {setting} (now {limit}) in its [[models]] "
+        "table, and run this again: they were not stored, and will be asked again."
+    )
 
 
 def _answer_id(question: Question, entrant: Entrant) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from arena.battle import SIDES, Answer, Battle, State, Verdict
 from arena.exclusions import Exclusion
 from arena.web.markup import Draft, markdown, plain
-from serving.chat import Failure
+from serving.chat import Ending, Failure
 
 _NOTICES = {
     State.FAILED: "One of the models could not answer, so this battle counts for nobody. "
@@ -24,6 +24,11 @@ _EXCLUSIONS: dict[str, str] = {
     Exclusion.TOO_QUICK: "it came before the answers could have been read",
     Exclusion.REPEATED_PROMPT: "you have voted on this prompt several times",
     Exclusion.IDENTICAL_ANSWERS: "the answers were identical",
+}
+_CUTS: dict[str | None, str] = {
+    Ending.LENGTH: "Cut off at the length limit.",
+    Ending.CONTENT_FILTER: "Cut off by a content filter.",
+    Ending.REPETITION: "Cut off for repeating itself.",
 }
 _WAITING = '<span class="waiting" role="img" aria-label="Waiting for the answer"><i></i><i></i><i></i></span>'
 
@@ -100,8 +105,8 @@ def _chat(battle: Battle, side: int, draft: Draft) -> Chat:
 
 def _whole(answer: Answer, revealed: bool) -> str:
     body = markdown(answer.text) or _remark("The answer was empty.")
-    if answer.finish_reason == "length":
-        body += _remark("Cut off at the length limit.")
+    if answer.finish_reason in _CUTS:
+        body += _remark(_CUTS[answer.finish_reason])
     if revealed and answer.reasoning.strip():
         thought = f'<p class="as-written">{plain(answer.reasoning.strip())}</p>'
         body = f"<details><summary>Reasoning</summary>{thought}</details>{body}"

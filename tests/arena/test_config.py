@@ -36,6 +36,10 @@ def load(tmp_path):
         (BOTH + '[access]\nsign_in_header = "X-User"', "[access]: sign_in_header needs trusted_proxies"),
         (BOTH + '[limits]\nvoter_rate = "fast"', '"voter_rate" must look like'),
         (BOTH + "gpus = [0, 1]", "gpus must list"),
+        (BOTH + 'omit = ["temprature"]', '"omit" can only name'),
+        (BOTH + "extra_body = {temperature = 1}", "cannot hold temperature, which is a key of the [[models]] table"),
+        (BOTH + "extra_body = {n = 2}", "cannot hold n"),
+        (BOTH + "extra_body = {since = [2026-01-01]}", "put those in quotes"),
         (FIRST, "at least two models"),
         ("", "at least two models"),
         (FIRST + FIRST.replace("ash", "Ash"), 'the name "ash" is given to 2 models'),
@@ -55,7 +59,13 @@ def test_a_fault_is_named_with_its_place(load, text, message):
 
 
 @pytest.mark.parametrize(
-    "line", ['api_key = "sk-1"\nurl = "http://a"', 'api_key_env = "sk-1"\nurl = "http://a"', 'url = "http://u:sk-1@a"']
+    "line",
+    [
+        'api_key = "sk-1"\nurl = "http://a"',
+        'api_key_env = "sk-1"\nurl = "http://a"',
+        'url = "http://u:sk-1@a"',
+        'url = "http://a/v1?api-version=1&key=sk-1"',
+    ],
 )
 def test_a_key_in_the_file_is_refused_and_not_repeated(load, line):
     with pytest.raises(SetupError) as raised:

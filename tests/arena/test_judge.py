@@ -27,7 +27,7 @@ def command(server, tmp_path, monkeypatch):
     def run(*arguments, program=app, status=0):
         result = CliRunner().invoke(program, [*arguments, "--db", "arena.db"], catch_exceptions=False)
         assert result.exit_code == status, result.stderr
-        return result.stdout
+        return result.output if status or "judge" in arguments else result.stdout
 
     return run
 
@@ -89,6 +89,32 @@ def test_prompts_are_played_against_a_baseline_and_a_run_resumes(server, command
     assert standings.rows[0].model == "birch" and standings.votes["excluded"] == {"unparsed": 2}
     command("import", "verdicts.csv", "--source", "owl", status=2)
     assert query("arena.db", "SELECT * FROM vote_log") == []
+
+
+def test_a_reply_that_ran_out_of_tokens_is_reported_and_asked_again(voted, server, command):
+    server.scripts["owl"] = Script("One might say [[A]], but", finish_reason="length")
+    output = command("judge", "--judge", "owl")
+    assert "0 unparsed" in output and "ran out of tokens in 4 of its replies. Raise max_tokens (now 1024)" in output
+    server.scripts["owl"] = likes_the_seine
+    output = command("judge", "--judge", "owl")
+    assert "2 battles: 0 inconsistent (so ties), 0 unparsed" in output and "ran out" not in output
+
+
+def test_a_judge_that_only_ever_runs_out_is_stopped_early(server, command, tmp_path):
+    (tmp_path / "prompts.txt").write_text("\n".join(f"Question {number}" for number in range(30)))
+    server.scripts |= {"oak": Script(), "owl": Script("", reasoning="Hmm", finish_reason="length")}
+    output = command("judge", "--judge", "owl", "--prompts", "prompts.txt", "--concurrency", "1", status=2)
+    assert "Raise max_tokens" in output and sum(request["model"] == "owl" for request in server.requests) == 20
+
+
+def test_cases_that_the_judges_provider_rejects_do_not_hold_up_the_rest(server, command, tmp_path):
+    (tmp_path / "prompts.txt").write_text("Odd one\nOdd two\nPlain")
+    server.scripts |= {
+        "oak": Script(),
+        "owl": lambda question: Script("[[tie]]", status=400 if "Odd" in question else 200),
+    }
+    output = command("judge", "--judge", "owl", "--prompts", "prompts.txt", "--concurrency", "1")
+    assert "has judged 3 battles" in output and "rejected" in output
 
 
 @pytest.mark.parametrize(

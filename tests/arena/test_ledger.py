@@ -46,6 +46,9 @@ async def test_the_terms_behind_a_name_are_fixed_by_its_first_vote(ring, store):
     for change, message in zip(changes, ['model was "ash"', "Be brief", "temperature was 0.2"], strict=True):
         with pytest.raises(SetupError, match=message):
             store.ledger.enrol([replace(entrant, **change)], 3, ring.clock())
+    thinking = replace(entrant.sampling, extra_body={"reasoning_effort": "high"})
+    with pytest.raises(SetupError, match="reasoning_effort was not sent"):
+        store.ledger.enrol([replace(entrant, sampling=thinking)], 3, ring.clock())
     store.ledger.enrol([replace(entrant, licence="MIT")], 3, ring.clock())
     assert ring.query("SELECT licence FROM model_log WHERE model = 'ash'") == [{"licence": "MIT"}]
 

@@ -22,7 +22,7 @@ SLOW = Script("word " * 400, pause=0.05)
 
 @pytest.fixture(scope="module")
 def models():
-    with ScriptedServer(ash=None, birch=None, warden=None) as running:
+    with ScriptedServer(ash=Script(), birch=Script(), warden=Script("safe")) as running:
         yield running
 
 
@@ -226,6 +226,21 @@ async def test_shutting_down_lets_a_battle_finish_and_hides_forwarded_addresses(
                 pass
         assert arena.process.wait(30) == 0
     assert arena.query("SELECT state FROM battles") == [{"state": "ready"}]
+
+
+async def test_the_time_that_battles_get_to_finish_is_a_setting(models, scripts, tmp_path):
+    with start(tmp_path, models, "[limits]\ndrain_seconds = 0") as arena:
+        scripts["ash"] = Script("word " * 200, pause=0.05)  # which the default would wait for
+        async with Volunteer(arena.url) as ann:
+            await ann.do("consent")
+            stream = ann.messages("ask", "Go on", "")
+            while "word" not in ann.received:
+                await anext(stream)
+            arena.process.terminate()
+            async for _ in stream:
+                pass
+        assert arena.process.wait(30) == 0
+    assert arena.query("SELECT state FROM battles") == [{"state": "abandoned"}]
 
 
 async def test_behind_a_trusted_proxy_addresses_and_sign_in_come_from_its_headers(models, tmp_path):

@@ -100,7 +100,12 @@ async def test_a_vote_from_an_old_tab_never_lands_on_a_newer_battle(ring):
 
 @pytest.mark.parametrize(
     ("script", "failure"),
-    [(Script(status=429), "overloaded"), (Script(status=500), "server_error"), (Script(die_after=1), "broken_stream")],
+    [
+        (Script(status=429, headers={"Retry-After": "3000"}), "overloaded"),
+        (Script(status=500), "server_error"),
+        (Script(die_after=1), "broken_stream"),
+        (Script(finish_reason="insufficient_system_resource"), "server_error"),
+    ],
 )
 async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, server, script, failure):
     server.scripts |= {"ash": script, "birch": SLOW}
@@ -112,6 +117,21 @@ async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, s
     assert not any(word in repr(shown) for word in ("ash", "birch", "unwell", "429", "500"))
     with pytest.raises(RefusedError):
         await ring.referee.vote("ann", battle.ticket, Verdict.B)
+
+
+@pytest.mark.parametrize(("reason", "remark"), [("length", "length limit"), ("content_filter", "content filter")])
+async def test_an_answer_that_was_cut_is_marked_and_can_be_voted_on(ring, server, reason, remark):
+    server.scripts["ash"] = Script("It is", finish_reason=reason)
+    battle = await ring.ask()
+    marked = [remark in repr(chat) for chat in Painter().scene(battle).chats]
+    assert battle.state is State.READY and marked == [entrant.name == "ash" for entrant in battle.entrants]
+
+
+async def test_text_that_turns_out_to_be_reasoning_is_taken_back(ring, server):
+    server.scripts |= {"ash": Script("Hmm. " * 12 + "</think>\nParis.", pause=0.05), "birch": Script("word " * 30)}
+    battle = await ring.ask()
+    assert battle.state is State.READY and "Hmm" not in repr(Painter().scene(battle))
+    assert ring.query("SELECT text FROM answers WHERE reasoning LIKE 'Hmm%'") == [{"text": "Paris."}]
 
 
 async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):

@@ -1,6 +1,7 @@
 """Real models, started by the arena's own launcher with `transformers serve`."""
 
 import os
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -43,7 +44,10 @@ def test_real_battles_run_on_the_recorded_settings_and_a_real_model_judges_them(
     assert len(hot) == 2
     assert all(0 < row["completion_tokens"] <= 16 for row in answers)
     assert "t2" in run("ranking.fit", cwd=tmp_path).stdout
-    assert "t0 has judged 2 battles" in run("arena", "judge", "--judge", "t0", cwd=tmp_path).stdout
+    judged = run("arena", "judge", "--judge", "t0", cwd=tmp_path)
+    cut = re.search(r"ran out of tokens in (\d) of its replies", judged.stderr)
+    (stored,) = arena.query("SELECT count(winner_forward) + count(winner_swapped) AS replies FROM judgements")
+    assert judged.returncode == 0 and stored["replies"] + (int(cut[1]) if cut else 0) == 4
 
 
 def test_a_model_that_will_not_download_is_one_message(tmp_path):

@@ -1,28 +1,18 @@
 import asyncio
-from contextlib import asynccontextmanager
 
 import pytest
 
-from serving.chat import Endpoint, Failure, ModelError, Sampling
-from serving.client import ChatClient
+from serving.chat import Failure, ModelError
 from serving.engines import EngineError, Launch
 from serving.placement import Placement, place
-from serving.pool import Patience, Pool
+from tests.support.pools import ASK, pool_of
 from tests.support.scripted import Script, ScriptedServer
-
-ASK = ("ash", [{"role": "user", "content": "hi"}], Sampling(1, 1, 50))
 
 
 @pytest.fixture
 def spare():
     with ScriptedServer(ash=Script("From the spare.")) as running:
         yield running
-
-
-@asynccontextmanager
-async def pool_of(*servers, key=None, **patience):
-    async with ChatClient() as client:
-        yield Pool(client, {"ash": [Endpoint(server.url, "ash", key) for server in servers]}, Patience(**patience))
 
 
 async def test_the_least_busy_replica_is_used_and_none_passes_its_cap(server, spare):
@@ -95,4 +85,23 @@ def test_ray_is_left_to_place_its_own_engines(monkeypatch):
     flags = (
         "--tensor-parallel-size 8 --data-parallel-size 2 --data-parallel-backend ray --distributed-executor-backend ray"
     )
-    assert flags in " ".join(launch.command(1))
+    assert f"{flags} --data-parallel-size-local 1" in " ".join(launch.command(1))
+
+
+@pytest.mark.parametrize(
+    ("gpus", "sizes", "copies"),
+    [
+        (4, [(4, 2)], [1]),
+        (8, [(4, 2)], [2]),
+        (8, [(2, 16)], [4]),
+        (8, [(1, 6), (1, 2)], [6, 2]),
+        (8, [(2, 8)] * 2, [2, 2]),
+    ],
+)
+def test_ray_is_told_how_many_copies_fit_on_this_machine(gpus, sizes, copies):
+    launches = [
+        Launch("vllm", str(number), tensor_parallel=tensor, data_parallel=data, ray=True)
+        for number, (tensor, data) in enumerate(sizes)
+    ]
+    placements = place(launches, [str(gpu) for gpu in range(gpus)])
+    assert [placements[launch].local_copies for launch in launches] == copies

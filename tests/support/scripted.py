@@ -5,7 +5,7 @@ import json
 import re
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import uvloop
@@ -22,6 +22,20 @@ class Script:
     die_after: int | None = None  # tokens
     finish_reason: str = "stop"
     raw: tuple[int, bytes] | None = None  # a recorded status and body, replayed in small pieces
+    headers: dict[str, str] = field(default_factory=dict)  # of an error
+    error: object = None  # the body of an error, as a vendor words it
+
+
+def events(*chunks):
+    """A script that streams just these chunks."""
+    lines = [f"data: {json.dumps(chunk)}\n\n" for chunk in chunks]
+    return Script(raw=(200, "".join([*lines, "data: [DONE]\n\n"]).encode()))
+
+
+def in_turn(*scripts):
+    """Plays each script once, and the last from then on."""
+    left = list(scripts)
+    return lambda _: left.pop(0) if len(left) > 1 else left[0]
 
 
 @lru_cache(maxsize=1024)
@@ -37,6 +51,8 @@ class ScriptedServer:
         self.disconnects = 0
         self.listing = None
         self.key = None
+        self.gate = lambda request, body: None  # sees every request first, and may answer it with a Script
+        self.tls = None
         self.port = 0
         self._loop = uvloop.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -64,13 +80,16 @@ class ScriptedServer:
 
     async def _start(self):
         app = web.Application()
-        app.add_routes([web.get("/v1/models", self._models), web.post("/v1/chat/completions", self._chat)])
+        base = "/{base:v1|openai/deployments/[^/]+}"
+        app.add_routes([web.get(f"{base}/models", self._models), web.post(f"{base}/chat/completions", self._chat)])
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024, ssl_context=self.tls).start()
         self.port = self._runner.addresses[0][1]
 
     async def _models(self, request):
+        if refusal := self.gate(request, None):
+            return web.json_response(refusal.error, status=refusal.status)
         if self.key and request.headers.get("Authorization") != f"Bearer {self.key}":
             return web.json_response({"error": "Unauthorized"}, status=401)
         return web.json_response(self.listing or {"data": [{"id": name} for name in self.scripts]})
@@ -79,10 +98,11 @@ class ScriptedServer:
         body = await request.json()
         self.requests.append(body)
         self.headers.append(request.headers)
-        script = self.scripts.get(body["model"]) or Script(status=404)
+        script = self.gate(request, body) or self.scripts.get(body["model"]) or Script(status=404)
         script = script(body["messages"][-1]["content"]) if callable(script) else script
         if script.status != 200:
-            return web.json_response({"error": {"message": f"{body['model']} is unwell"}}, status=script.status)
+            error = script.error or {"error": {"message": f"{body['model']} is unwell"}}
+            return web.json_response(error, status=script.status, headers=script.headers)
         response = web.StreamResponse(status=script.raw[0] if script.raw else 200)
         response.content_type = "text/event-stream"
         try:
