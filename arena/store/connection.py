@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from sqlite_utils import Database
 
 from arena.errors import SetupError
 from arena.store.migrations import migrations, scripts
+from arena.store.write_lock import write_lock
 
 _APPLICATION_ID = int.from_bytes(b"PWAR")
 BUSY_SECONDS = 5
@@ -34,6 +35,7 @@ class Connection:
 
     def __init__(self, path: Path) -> None:
         self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
+        self._lock_file = Path(f"{path.resolve()}-lock")
         try:
             if path.exists():
                 _check_is_ours(path)
@@ -41,6 +43,7 @@ class Connection:
             self._db = _connect(path)
             self._db.enable_wal()
             self._db.execute("PRAGMA synchronous = FULL")  # with less, a power cut can undo a commit
+            self._db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync stops at the drive's cache
             self._db.execute("PRAGMA foreign_keys = ON")
             self._db.execute("PRAGMA secure_delete = ON")  # erased text is overwritten
             if migrations().pending(self._db):  # or a command that only reads would wait for the lock
@@ -59,12 +62,12 @@ class Connection:
     @contextmanager
     def writing(self) -> Iterator[Database]:
         """Commits to disk on leaving. It locks at once, since a deferred transaction fails rather than waits."""
-        with _transaction(self._db, self._write_lock, "BEGIN IMMEDIATE") as db:
+        with self._alone("BEGIN IMMEDIATE") as db:
             yield db
 
     def scrub(self, thoroughly: bool) -> bool:
         """Empties the write-ahead log. A small file is also rebuilt, lest a moved row has left a copy behind."""
-        with _transaction(self._db, self._write_lock, "SELECT 1") as db:
+        with self._alone("SELECT 1") as db:
             if thoroughly or db.execute("PRAGMA page_count").fetchone()[0] < _QUICK_REBUILD_PAGES:
                 db.execute("VACUUM")
             return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -79,17 +82,23 @@ class Connection:
             self._reader.close()
             self._db.close()
 
+    def _alone(self, begin: str) -> AbstractContextManager[Database]:
+        """The writing connection, while no other process of ours writes or checkpoints."""
+        return _transaction(self._db, self._write_lock, begin, write_lock(self._lock_file, BUSY_SECONDS))
+
 
 def _connect(path: Path) -> Database:
     return Database(sqlite3.connect(path, BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
 
 
 @contextmanager
-def _transaction(db: Database, lock: threading.Lock, begin: str) -> Iterator[Database]:
+def _transaction(
+    db: Database, lock: threading.Lock, begin: str, among_processes: AbstractContextManager[None] | None = None
+) -> Iterator[Database]:
     if not lock.acquire(timeout=BUSY_SECONDS):
         raise StoreError("the database is busy")
     try:
-        with db.conn:
+        with among_processes or nullcontext(), db.conn:
             db.execute(begin)
             yield db
     except sqlite3.IntegrityError as error:

@@ -67,6 +67,36 @@ def test_the_database_itself_holds_the_rules(played):
 def test_commits_are_durable(store):
     with store._connection.writing() as db:
         assert (db.journal_mode, db.execute("PRAGMA synchronous").fetchone()[0]) == ("wal", 2)
+        assert db.execute("PRAGMA fullfsync").fetchone() == (1,)
+
+
+def test_no_other_process_can_start_a_write_during_a_commit_or_a_checkpoint(store):
+    """SQLite lets go of its own lock before a commit's checkpoint, which is the opening for its WAL-reset bug."""
+    attempt = "import fcntl, sys; fcntl.flock(open(sys.argv[1]), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    kept_out = {}
+
+    def is_locked():
+        return (
+            subprocess.run([sys.executable, "-c", attempt, f"{store.path}-lock"], capture_output=True).returncode == 1
+        )
+
+    def watch(sql):
+        if sql.startswith(("COMMIT", "PRAGMA wal_checkpoint")):
+            kept_out[sql] = is_locked()
+
+    store._connection._db.conn.set_trace_callback(watch)
+    store.secret("any")
+    store.scrub()
+    assert kept_out == {"COMMIT": True, "PRAGMA wal_checkpoint(TRUNCATE)": True} and not is_locked()
+
+
+def test_a_write_gives_up_on_a_process_that_keeps_the_lock_and_reading_goes_on(store, monkeypatch):
+    monkeypatch.setattr("arena.store.connection.BUSY_SECONDS", 0.1)
+    with closing(Store(store.path)) as other, other._connection.writing():
+        with pytest.raises(StoreError, match="locked"):
+            store.secret("any")
+        assert store.pair_totals() == []
+    assert store.secret("any")
 
 
 @pytest.mark.parametrize(
