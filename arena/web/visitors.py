@@ -2,12 +2,13 @@
 
 import hmac
 import ipaddress
+import re
 import secrets
 from contextlib import suppress
 
 from itsdangerous import BadSignature, Signer
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, cookie_parser
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
@@ -18,12 +19,14 @@ COOKIE = "arena_voter"
 _MAX_AGE = 400 * 86_400  # the most that browsers allow; each visit renews it
 _ENTRANCES = {"/", "/config"}
 _FORWARDING = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"x-gradio-server")
+_PREFIX = re.compile(r"(/[\w.~%-]+)*", re.ASCII)
 
 
 class Visitors:
     """Sets `request.state.address` and `request.state.voter`, which is None without a valid cookie.
 
     A voter is a random id in a signed cookie, or, with sign-in, a hash of the name that the proxy vouches for.
+    A trusted proxy also says, in `X-Forwarded-Prefix`, under which path the visitor sees the arena.
     """
 
     def __init__(self, app: ASGIApp, secret: str, access: Access) -> None:
@@ -44,18 +47,21 @@ class Visitors:
     async def _identify(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, state = HTTPConnection(scope), scope.setdefault("state", {})
         state.update(voter=None, address=self._hash("address", _network(scope["client"][0])))
+        prefix = request.headers.get("x-forwarded-prefix", "").rstrip("/")
+        if not _PREFIX.fullmatch(prefix):
+            return await PlainTextResponse("X-Forwarded-Prefix must look like /arena.", 400)(scope, receive, send)
+        scope["root_path"] = prefix
         if header := self._access.sign_in_header:
             if not (user := request.headers.get(header, "").strip()):
                 return await PlainTextResponse("This arena is private. Please sign in.", 401)(scope, receive, send)
             state["voter"] = self._hash("user", user)
             return await self._app(scope, receive, send)
-        with suppress(BadSignature):
-            state["voter"] = self._signer.unsign(request.cookies.get(COOKIE, "")).decode()
+        state["voter"] = self._signed_voter(request)
         if scope["path"] not in _ENTRANCES:
             return await self._app(scope, receive, send)
 
         value = self._signer.sign(state["voter"] or secrets.token_hex(16)).decode()
-        cookie = f"{COOKIE}={value}; Max-Age={_MAX_AGE}; Path=/; HttpOnly; SameSite=Lax"
+        cookie = f"{COOKIE}={value}; Max-Age={_MAX_AGE}; Path={prefix or '/'}; HttpOnly; SameSite=Lax"
 
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -65,6 +71,14 @@ class Visitors:
             await send(message)
 
         return await self._app(scope, receive, send_with_cookie)
+
+    def _signed_voter(self, request: HTTPConnection) -> str | None:
+        """Another arena, higher up on the same host, has a cookie of the same name, so each of them is tried."""
+        for cookie in ";".join(request.headers.getlist("cookie")).split(";"):
+            if value := cookie_parser(cookie).get(COOKIE):
+                with suppress(BadSignature):
+                    return self._signer.unsign(value).decode()
+        return None
 
     def _hash(self, kind: str, text: str) -> str:
         return hmac.digest(self._secret.encode(), f"{kind}:{text}".encode(), "sha256").hex()[:32]
