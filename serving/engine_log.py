@@ -11,6 +11,7 @@ _NO_DOWNLOAD = re.compile(
     r"RepositoryNotFound|GatedRepo|LocalEntryNotFound|HFValidationError|HfHubHTTPError|not a valid model identifier"
     r"|couldn't connect to|Invalid repository ID|Repo id must|Can't load the configuration"
 )
+_NO_GPU = "Failed to infer device type"
 _NO_RAY = re.compile(r"No module named 'ray'|Please install Ray")
 
 
@@ -32,5 +33,10 @@ def explain_exit(launch: Launch, log: Path) -> str:
         )
     if launch.ray and any(map(_NO_RAY.search, lines)):
         return f'{launch.model} has ray = true, and Ray is not installed. Run: pip install "pairwise-arena[ray]".'
+    if any(_NO_GPU in line for line in lines):
+        return (
+            f"vllm found no GPU for {launch.model}. Check the driver with nvidia-smi, or use "
+            f'engine = "transformers", which needs none. The engine\'s log is {log}.'
+        )
     cause = next(filter(_ERROR.search, reversed(lines)), lines[-1]) or "it printed nothing"
     return f"{launch.engine} could not start {launch.model}: {cause[:400]}\nIts log is {log}."

@@ -3,6 +3,8 @@ import signal
 
 import pytest
 
+from serving.engine_log import explain_exit
+from serving.engines import Launch
 from tests.support import engine
 from tests.support.commands import ArenaProcess, eventually, run, write_config
 
@@ -64,3 +66,15 @@ def test_an_engine_that_refuses_the_arena_is_not_waited_for(tmp_path):
     write_config(tmp_path / "arena.toml", [{"name": name, **locked} for name in ("ash", "birch")])
     result = run("arena", "check", cwd=tmp_path, env=environment)
     assert result.returncode == 2 and "Take --api-key out of engine_args" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("last_words", "advice"),
+    [
+        ("RuntimeError: Failed to infer device type, please set the environment variable", "found no GPU"),
+        ("ValueError: Ray is required for multi-node inference. Please install Ray with `pip install ray`.", "[ray]"),
+    ],
+)
+def test_what_vllm_lacks_is_named(tmp_path, last_words, advice):
+    (tmp_path / "log").write_text(last_words)
+    assert advice in explain_exit(Launch("vllm", "org/model", ray=True), tmp_path / "log")

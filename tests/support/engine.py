@@ -14,7 +14,13 @@ def install(folder):
     program.parent.mkdir()
     program.write_text(f"#!{sys.executable}\nNOTES = {str(notes)!r}\n{Path(__file__).read_text()}")
     program.chmod(0o755)
-    environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
+    # The launcher looks among Python's own scripts first, where a real `vllm` may be.
+    (program.parent / "sitecustomize.py").write_text(
+        "import sysconfig\n"
+        "paths = sysconfig.get_paths\n"
+        f"sysconfig.get_paths = lambda *a, **k: paths(*a, **k) | {{'scripts': {str(program.parent)!r}}}\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(program.parent)}
     return environment, lambda: [json.loads(line) for line in notes.read_text().splitlines()]
 
 
