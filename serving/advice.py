@@ -42,6 +42,8 @@ def explain(error: ModelError, endpoint: Endpoint | None = None) -> str:
 
 def explain_trial(error: ModelError, endpoint: Endpoint, served: Sequence[str]) -> str:
     """For a request of our own, so with the server's words. `served` is the models that the server lists."""
+    if error.failure is Failure.UNAUTHORISED:  # a server's words can then hold part of the key
+        return explain(error, endpoint)
     what, remedy = _advice(error.failure, endpoint)
     unlisted = bool(served) and endpoint.model not in served  # which an alias can be, and still answer
     if unlisted and error.failure in {Failure.UNKNOWN_MODEL, Failure.REJECTED}:
@@ -63,8 +65,7 @@ def explain_refusals(refusals: Refusals, endpoint: Endpoint, sampling: Sampling)
     if standard:
         lines.append("  Correct the value, or put this in its [[models]] table:")
         lines.append(f"    omit = {json.dumps(sorted(endpoint.omit | standard))}")
-    if refusals.wants_max_completion_tokens:
-        lines.append(f"    max_completion_tokens = {sampling.max_tokens}")
+    lines += [f"    {name} = {value}" for name, value in refusals.instead.items()]
     return "\n".join(lines)
 
 

@@ -158,7 +158,9 @@ def _as_model_error(endpoint: Endpoint) -> Iterator[None]:
         found = ModelError(Failure.UNREACHABLE, f"the proxy answered HTTP {error.status}")
     except aiohttp.ClientProxyConnectionError as error:
         found = ModelError(Failure.UNREACHABLE, "no connection to the proxy", str(error))
-    except (aiohttp.ClientConnectorError, aiohttp.InvalidURL) as error:
+    except aiohttp.InvalidURL:  # whose text can hold the proxy's password
+        found = ModelError(Failure.UNREACHABLE, "its URL or the proxy's is malformed; percent-encode any password")
+    except aiohttp.ClientConnectorError as error:
         found = ModelError(Failure.UNREACHABLE, "no connection", str(error))
     except (aiohttp.ClientError, HttpProcessingError) as error:
         found = ModelError(Failure.BROKEN_STREAM, "the connection broke", str(error))

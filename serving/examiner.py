@@ -1,6 +1,7 @@
 """Finds out whether a replica is well: from its server's list of models, or by having it answer."""
 
 import logging
+import time
 from collections.abc import Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from serving.waiting import Wait
 
 TRIAL_PROMPT = "Reply with the one word OK."
 _BUSY_SECONDS = 10  # that a trial waits for an overloaded server
+_LONGEST_OVERLOAD_SECONDS = 30  # after which volunteers are no longer sent to wait for it
 
 _log = logging.getLogger(__name__)
 
@@ -33,6 +35,7 @@ class Examiner:
     def __init__(self, client: ChatClient, first_token_seconds: float, stall_seconds: float) -> None:
         self._client = client
         self._timeouts = (first_token_seconds, stall_seconds)
+        self._longest_overload = min(_LONGEST_OVERLOAD_SECONDS, first_token_seconds)
 
     async def examine(self, replica: Replica, trial: Trial) -> str | None:
         """Marks the replica well or sick, and returns anything that is wrong. Only one in doubt has to answer."""
@@ -40,13 +43,15 @@ class Examiner:
         reply = None
         try:
             served = await self._list(replica)
-            if replica.in_doubt:
+            if replica.in_doubt or replica.busy_since is not None:
                 reply = await self._hold_trial(replica, trial)
         except ModelError as error:
+            if self._may_pass(replica, error):
+                return explain_trial(error, replica.endpoint, served)
             if error.failure is not replica.diagnosed:
                 replica.fall_sick(await self._diagnose(error, replica.endpoint, trial, served), error.failure)
             return replica.fault
-        if not replica.in_doubt:  # a real request may have failed meanwhile
+        if not replica.in_doubt and time.monotonic() >= replica.rests_until:  # real requests may have failed meanwhile
             replica.recover()
         if reply and reply.ending is Ending.LENGTH and not reply.text.strip():
             caution = explain_no_answer(trial.sampling)
@@ -54,18 +59,24 @@ class Examiner:
             return caution
         return replica.fault
 
+    def _may_pass(self, replica: Replica, error: ModelError) -> bool:
+        """Whether the trouble is an overload that is still short enough to wait out."""
+        if replica.fault or error.failure is not Failure.OVERLOADED:
+            return False
+        return replica.busy_since is None or time.monotonic() - replica.busy_since < self._longest_overload
+
     async def _list(self, replica: Replica) -> list[str]:
         """The server's models, if it will say: a key may chat, and yet not list them."""
-        was_listed, replica.listed = replica.listed, False
+        answers_unlisted = replica.listed is False and not replica.fault
         served = []
         try:
             served = await self._client.probe(replica.endpoint)
         except ModelError as error:
-            revoked = was_listed and error.failure is Failure.UNAUTHORISED
+            revoked = replica.listed and error.failure is Failure.UNAUTHORISED
             if revoked or error.failure is Failure.UNREACHABLE:
                 raise
-        replica.listed = replica.endpoint.model in served
-        answers_unlisted = was_listed is False and not replica.fault
+        finally:
+            replica.listed = replica.endpoint.model in served
         if not replica.listed and not answers_unlisted:
             replica.in_doubt = True
         return served
@@ -75,8 +86,8 @@ class Examiner:
         wait = Wait(_BUSY_SECONDS)
         while True:
             try:
-                await wait.until_free(replica)
-                return await self._answer(replica, trial)
+                if not await wait.pause_for(replica):
+                    return await self._answer(replica, trial)
             except ModelError as error:
                 if not wait.back_off(replica, error):
                     replica.in_doubt = True
@@ -87,7 +98,9 @@ class Examiner:
         async for event in self._client.stream(replica.endpoint, trial.messages, trial.sampling, *self._timeouts):
             reply.add(event)
             restarted = restarted or (isinstance(event, Delta) and event.restarts)
-        replica.thinks_first = restarted
+        replica.busy_since = None
+        if restarted or reply.ending is Ending.STOP:  # one that was cut may not have reached its tag
+            replica.thinks_first = restarted
         return reply
 
     async def _diagnose(self, error: ModelError, endpoint: Endpoint, trial: Trial, served: list[str]) -> str:

@@ -58,6 +58,8 @@ class Pool:
             wait = wait or Wait(self._patience.first_token_seconds)
             started = False
             try:
+                if await wait.pause_for(replica):
+                    continue
                 async with aclosing(self._attempt(replica, messages, sampling, wait)) as events:
                     async for event in events:
                         started = True
@@ -107,7 +109,8 @@ class Pool:
     async def _probe(self, replica: Replica, thoroughly: bool = False) -> str | None:
         if thoroughly:
             replica.in_doubt = True
-        elif time.monotonic() < max(replica.rests_until, replica.busy_until):
+            replica.rests_until = 0
+        if time.monotonic() < replica.rests_until:
             return replica.fault
         return await self._examiner.examine(replica, self._trials[replica.name])
 
@@ -135,7 +138,6 @@ class Pool:
     ) -> AsyncGenerator[Delta | Finish, None]:
         self._in_flight[replica.endpoint.url] += 1
         try:
-            await wait.until_free(replica)
             events = self._client.stream(
                 replica.endpoint,
                 messages,
@@ -146,8 +148,7 @@ class Pool:
             )
             async with aclosing(events):
                 async for event in events:
-                    if isinstance(event, Delta) and event.restarts:
-                        replica.thought_first()
+                    replica.heard(event)
                     yield event
         finally:
             self._in_flight[replica.endpoint.url] -= 1

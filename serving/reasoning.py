@@ -7,7 +7,9 @@ from enum import Enum, auto
 from serving.chat import Delta, Message
 
 _OPEN, _CLOSE = "<think>", "</think>"
-_MID_SENTENCE = re.compile(r"""(\w:? |["'(*“])\Z""")
+_UNQUOTED_CLOSE = re.compile(f"(?<!`){_CLOSE}|{_CLOSE}(?!`)")
+_END_OF_THOUGHT = re.compile(r"([A-Za-z0-9.!?。]|(?<!\d)[.!?] )\Z")  # not "1. ", which starts a list's item
+_WORD_AND_SPACE = re.compile(r"[A-Za-z] \Z")
 
 
 class Lead(Enum):
@@ -55,14 +57,14 @@ class ReasoningSplitter:
 
         searched = max(0, len(self._before_tag) - len(_CLOSE))
         self._before_tag += text
-        position = self._before_tag.find(_CLOSE, searched)
+        tag = _UNQUOTED_CLOSE.search(self._before_tag, searched)
         undecided = Delta() if self._lead is Lead.REASONING else Delta(text)
-        if position < 0:
+        if tag is None:
             return undecided
-        before, after = self._before_tag[:position], self._before_tag[position + len(_CLOSE) :]
+        before, after = self._before_tag[: tag.start()], self._before_tag[tag.end() :]
         if not after and not ended:  # the next character tells a tag from a mention of one
             return undecided
-        if self._lead is Lead.UNSURE and _is_mention(before, after):
+        if self._lead is Lead.UNSURE and not _ends_reasoning(before, after):
             self._give_up()
             return Delta(text)
         self._lead, self._just_closed = Lead.ANSWER, True
@@ -81,11 +83,16 @@ class ReasoningSplitter:
         return text
 
 
-def _is_mention(before: str, after: str) -> bool:
-    """Whether a closing tag is only being written about: after an opening one, in code, or inside a sentence."""
+def _ends_reasoning(before: str, after: str) -> bool:
+    """Whether a closing tag stands where reasoning would end, and not where an answer would write about it."""
     in_code = before.count("`") % 2 == 1
-    in_sentence = bool(_MID_SENTENCE.search(before)) and not after.startswith("\n")
-    return _OPEN in before or in_code or in_sentence
+    if in_code or _OPEN in before:
+        return False
+    if not before or before.endswith("\n"):
+        return not after.startswith(" ")
+    if _WORD_AND_SPACE.search(before):
+        return after.startswith("\n")
+    return bool(_END_OF_THOUGHT.search(before))
 
 
 class ThinkSplitter:

@@ -16,7 +16,7 @@ Attempt = Callable[[Mapping[str, Any]], Awaitable[ModelError | None]]
 @dataclass
 class Refusals:
     errors: dict[str, ModelError] = field(default_factory=dict)  # by field
-    wants_max_completion_tokens: bool = False
+    instead: dict[str, int] = field(default_factory=dict)  # the limit on tokens, under the name that is taken
 
 
 async def find_refusals(fields: Mapping[str, Any], attempt: Attempt) -> Refusals | None:
@@ -37,14 +37,18 @@ async def find_refusals(fields: Mapping[str, Any], attempt: Attempt) -> Refusals
 
 async def _least_request(fields: Mapping[str, Any], attempt: Attempt, refusals: Refusals) -> dict[str, Any] | None:
     """The limit on tokens alone, under either of its names, or failing that no field at all."""
-    own = next((name for name in _LIMITS if name in fields), None)
-    if own:
-        other = next(name for name in _LIMITS if name != own)
-        for name in (own, other):
-            error = await attempt({name: fields[own]})
-            if error is None:
-                refusals.wants_max_completion_tokens = name == other == "max_completion_tokens"
-                return {name: fields[own]}
-            if name in (own, "max_tokens"):  # which is sent whenever the other is not
-                refusals.errors[name] = error
+    own, other = _LIMITS if "max_tokens" in fields else reversed(_LIMITS)
+    if own in fields:
+        limit = fields[own]
+        error = await attempt({own: limit})
+        if error is None:
+            return {own: limit}
+        refusals.errors[own] = error
+
+        error = await attempt({other: limit})
+        if error is None:
+            refusals.instead = {other: limit}
+            return {other: limit}
+        if other == "max_tokens":  # which would be sent in place of the one that is omitted
+            refusals.errors[other] = error
     return None if await attempt({}) else {}

@@ -4,12 +4,13 @@ import logging
 from dataclasses import dataclass
 
 from serving.advice import explain
-from serving.chat import Endpoint, Failure, ModelError
+from serving.chat import Delta, Endpoint, Failure, Finish, ModelError
 
 _STRIKES = 3  # failures in a row that make a replica sick
 _REST_SECONDS = (0, 60, 600, 3600)  # before a trial, after each time that it strikes out with no answer in between
 _PLAINLY_SICK = {Failure.UNREACHABLE, Failure.UNAUTHORISED, Failure.UNKNOWN_MODEL}
 PROMPTS_FAULT = {Failure.TOO_LONG, Failure.FLAGGED}  # never a strike, or a volunteer could put a model out
+MAYBE_PROMPTS_FAULT = {Failure.REJECTED, Failure.FORBIDDEN}  # so these never earn more than the shortest rest
 
 _log = logging.getLogger(__name__)
 
@@ -24,7 +25,8 @@ class Replica:
     diagnosed: Failure | None = None  # by the probe that worded `fault`, if one did
     in_doubt: bool = False  # so the next probe has it answer
     listed: bool | None = None  # whether the last probe found it among its server's models
-    thinks_first: bool = False  # its replies begin with reasoning that no tag opens
+    thinks_first: bool = False  # its trial began with reasoning that no tag opened
+    busy_since: float | None = None  # from when its server has turned every request away as overloaded
     busy_until: float = 0  # as its server has asked
     rests_until: float = 0
     _strikes: int = 0
@@ -46,18 +48,25 @@ class Replica:
         if error.failure in _PLAINLY_SICK or self.busy_until - now > longest_wait:
             self.fall_sick(fault)
         elif self._strikes >= _STRIKES:
-            rest = _REST_SECONDS[min(self._strike_outs, len(_REST_SECONDS) - 1)]
+            last_step = 1 if error.failure in MAYBE_PROMPTS_FAULT else len(_REST_SECONDS) - 1
+            rest = _REST_SECONDS[min(self._strike_outs, last_step)]
             self._strike_outs += 1
             self.rests_until = now + rest
             if rest:
                 fault += f" It passes trials and fails real requests, so it is left out for {rest // 60} min."
             self.fall_sick(fault)
 
-    def thought_first(self) -> None:
-        """Notes a real reply that closed reasoning it had not opened. A prompt could cause that, so a trial follows."""
-        if not self.thinks_first:
-            self.thinks_first = True
-            self.in_doubt = True
+    def heard(self, event: Delta | Finish) -> None:
+        """Notes a piece of a real answer."""
+        self.busy_since = None
+        if isinstance(event, Delta) and event.restarts and not self.thinks_first:
+            self.in_doubt = True  # a prompt can draw a closing tag from any model, so a trial decides
+
+    def turned_away(self, now: float, pause: float) -> None:
+        """Notes that its server is overloaded, and is to be left for `pause` seconds."""
+        if self.busy_since is None:
+            self.busy_since = now
+        self.busy_until = max(self.busy_until, now + pause)
 
     def fall_sick(self, fault: str, diagnosed: Failure | None = None) -> None:
         _log.warning("%s at %s is sick: %s", self.name, self.endpoint.url, fault)

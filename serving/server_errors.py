@@ -15,7 +15,8 @@ _ANTHROPIC_OVERLOADED = 529
 
 # For a status in `_VAGUE_STATUSES`, the first of these that matches decides.
 _FAILURE_BY_WORDS = {
-    Failure.FLAGGED: r"flagged|moderation|content[ _](filter|management|policy)|invalid_prompt|guardrail",
+    Failure.FLAGGED: r"flagged|moderation|content[ _](filter|management|policy)|invalid_prompt|guardrail"
+    r"|content exists risk|data_inspection_failed",
     # Not the word "quota": Gemini uses OpenAI's sentence about quota and billing for a limit that lifts in a minute.
     Failure.NO_CREDIT: r"insufficient_quota|credit balance is too low",
     Failure.TOO_LONG: r"context[ _](length|size|window)|maximum (model )?length|max_model_len|too long"
@@ -55,6 +56,8 @@ def http_error(status: int, headers: Mapping[str, str], body: str) -> ModelError
 def stream_error(error: object) -> ModelError:
     """What an error inside a stream means. Its `code` can be the status that it came too late to have."""
     words = json.dumps(error, ensure_ascii=False)
+    if re.search(_FAILURE_BY_WORDS[Failure.FLAGGED], words, re.IGNORECASE):
+        return ModelError(Failure.FLAGGED, "an error in the stream", words)
     match error:
         case {"code": int(status)}:
             return ModelError(_failure(status, words), f"error {status} in the stream", words)

@@ -21,18 +21,20 @@ class Wait:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    async def until_free(self, replica: Replica) -> None:
+    async def pause_for(self, replica: Replica) -> bool:
+        """Sleeps while the replica is to be left alone. True if it did, for much may have changed meanwhile."""
         pause = replica.busy_until - time.monotonic()
+        if pause <= 0:
+            return False
         if pause >= self.seconds_left:
-            raise ModelError(Failure.OVERLOADED, f"it has asked to be left for another {max(pause, 0):.0f} s")
-        if pause > 0:
-            await asyncio.sleep(pause)
+            raise ModelError(Failure.OVERLOADED, f"it is to be left for another {pause:.0f} s")
+        await asyncio.sleep(pause)
+        return True
 
     def back_off(self, replica: Replica, error: ModelError) -> bool:
         """Notes the pause that an error calls for. True if there is time to ask again after it."""
         if error.failure is not Failure.OVERLOADED:
             return False
-        pause = max(error.retry_after or 0, self._pause)
+        replica.turned_away(time.monotonic(), pause=max(error.retry_after or 0, self._pause))
         self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
-        replica.busy_until = max(replica.busy_until, time.monotonic() + pause)
         return replica.busy_until < self._deadline

@@ -15,11 +15,11 @@ from arena.store.judgements import Judgements
 from serving.advice import explain
 from serving.chat import Ending, Failure, ModelError
 from serving.pool import Pool
+from serving.replica import MAYBE_PROMPTS_FAULT
 
 Job = TypeVar("Job")
 
 _MOST_CUT_REPLIES = 20  # with not one whole, before the run gives up
-_MAYBE_THE_CASES_FAULT = {Failure.REJECTED, Failure.FORBIDDEN}
 
 
 class Court:
@@ -35,9 +35,10 @@ class Court:
         async def answer(job: tuple[Question, Entrant]) -> None:
             question, entrant = job
             if self._records.answer(key := _answer_id(question, entrant)) is None:
-                text = storable(
-                    await self._pool.complete(entrant.name, entrant.opening(question.prompt), entrant.sampling)
-                )
+                reply = await self._pool.reply(entrant.name, entrant.opening(question.prompt), entrant.sampling)
+                if reply.ending is Ending.CONTENT_FILTER:  # a judge would see no mark, and blame the model
+                    raise ModelError(Failure.FLAGGED, "its answer was cut by a content filter")
+                text = storable(reply.text)
                 await asyncio.to_thread(self._records.add_answer, key, entrant.name, question.prompt, text)
 
         await self._run(answer, ((question, entrant) for question in questions for entrant in entrants), advance)
@@ -85,7 +86,7 @@ class Court:
         """A few cases that a provider will not take must not stop every run at the same place."""
         if name in self._pool.healthy():
             return False
-        return error.failure not in _MAYBE_THE_CASES_FAULT or not await self._pool.recheck(name)
+        return error.failure not in MAYBE_PROMPTS_FAULT or not await self._pool.recheck(name)
 
     async def _run(
         self,

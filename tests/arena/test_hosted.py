@@ -62,7 +62,11 @@ def settings(request):
         (vendors.openai_reasoning, "max_completion_tokens = 9\ntemperature = 1\n", ['omit = ["top_p"]']),
         (vendors.anthropic, "temperature = 0.3\n", ['omit = ["top_p"]']),
         (vendors.mistral, "", ['omit = ["stream_options"]']),
-        (vendors.mistral, "max_completion_tokens = 9\n", ['omit = ["max_completion_tokens", "stream_options"]']),
+        (
+            vendors.mistral,
+            "max_completion_tokens = 9\n",
+            ['omit = ["max_completion_tokens", "stream_options"]', "max_tokens = 9"],
+        ),
     ],
 )
 def test_check_prints_the_lines_that_mend_a_refused_field(configure, hosted, vendor, own, mend):

@@ -100,6 +100,13 @@ def test_a_reply_that_ran_out_of_tokens_is_reported_and_asked_again(voted, serve
     assert "2 battles: 0 inconsistent (so ties), 0 unparsed" in output and "ran out" not in output
 
 
+def test_an_answer_that_a_filter_cut_is_not_judged_as_the_models_best(server, command, tmp_path):
+    (tmp_path / "prompts.txt").write_text("Capital of France?")
+    server.scripts |= {"oak": Script("It is", finish_reason="content_filter"), "owl": Script("[[A]]")}
+    assert "flagged" in command("judge", "--judge", "owl", "--prompts", "prompts.txt")
+    assert query("arena.db", "SELECT model_a, model_b FROM judge_log") == [{"model_a": "ash", "model_b": "birch"}]
+
+
 def test_a_judge_that_only_ever_runs_out_is_stopped_early(server, command, tmp_path):
     (tmp_path / "prompts.txt").write_text("\n".join(f"Question {number}" for number in range(30)))
     server.scripts |= {"oak": Script(), "owl": Script("", reasoning="Hmm", finish_reason="length")}

@@ -66,6 +66,34 @@ async def test_a_model_that_asks_for_longer_than_a_volunteer_waits_leaves_the_dr
         assert pool.healthy() == set() and len(server.requests) == 1
 
 
+async def test_a_lasting_overload_puts_a_model_out_though_every_volunteer_gives_up_first(server, caplog, monkeypatch):
+    monkeypatch.setattr("serving.examiner._LONGEST_OVERLOAD_SECONDS", 1)
+    server.scripts["ash"] = busy(60)
+    async with pool_of(server) as pool:
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(pool.complete(*ASK), 0.3)
+        await asyncio.sleep(1)
+        await pool.examine()
+        assert pool.healthy() == set() and "rate limit" in caplog.text
+
+
+async def test_a_short_one_does_not_though_it_fails_the_check(server):
+    server.scripts["ash"] = busy(15)
+    async with pool_of(server) as pool:
+        ((*_, fault),) = await pool.examine(thoroughly=True)
+        assert "overloaded" in fault and pool.healthy() == {"ash"}
+
+
+async def test_a_waiting_request_takes_no_room_from_other_models_on_its_server(server):
+    server.scripts["ash"] = busy(60)
+    async with pool_of(server, max_requests=1) as pool:
+        waiting = asyncio.create_task(pool.complete(*ASK))
+        while not pool._replicas["ash"][0].busy_until:
+            await asyncio.sleep(0.01)
+        assert not waiting.done() and pool.available() == {"ash"}
+        waiting.cancel()
+
+
 async def test_a_busy_replica_is_still_waited_for_when_the_other_breaks(server):
     server.scripts["ash"] = in_turn(busy(1), ANSWER)
     with ScriptedServer(ash=Script(status=500)) as broken:
@@ -103,7 +131,7 @@ async def test_a_model_that_keeps_refusing_leaves_and_the_log_says_what_to_do(se
 
 
 @pytest.mark.parametrize("refusal", [vendors.flagged_by_openrouter("rude"), Script(raw=(400, b"context length"))])
-async def test_no_number_of_bad_prompts_puts_a_model_out(server, refusal):
+async def test_no_number_of_flagged_or_long_prompts_puts_a_model_out(server, refusal):
     server.scripts["ash"] = lambda prompt: refusal if prompt == "rude" else ANSWER
     async with pool_of(server, key="good") as pool:
         for _ in range(5):
@@ -143,8 +171,11 @@ async def test_a_model_that_passes_trials_and_fails_battles_is_brought_back_only
     assert lost == 3 + 1 and "left out for 1 min" in caplog.text
 
 
-def test_each_relapse_is_rested_longer_until_a_real_answer_clears_the_record():
-    replica, error = Replica("ash", Endpoint("http://ash", "ash")), ModelError(Failure.NO_CREDIT, "HTTP 402")
+@pytest.mark.parametrize(
+    ("failure", "rests"), [(Failure.NO_CREDIT, [0, 60, 600, 3600, 3600]), (Failure.REJECTED, [0, 60, 60, 60, 60])]
+)
+def test_each_relapse_is_rested_until_a_real_answer_clears_the_record(failure, rests):
+    replica, error = Replica("ash", Endpoint("http://ash", "ash")), ModelError(failure, "a sign")
 
     def rest():
         replica.recover()
@@ -153,6 +184,6 @@ def test_each_relapse_is_rested_longer_until_a_real_answer_clears_the_record():
         replica.failed(error, now=0, longest_wait=120)  # one that was already in flight
         return replica.rests_until
 
-    assert [rest() for _ in range(5)] == [0, 60, 600, 3600, 3600]
+    assert [rest() for _ in range(5)] == rests
     replica.answered()
     assert rest() == 0

@@ -41,3 +41,11 @@ async def test_a_proxy_that_refuses_is_named_as_the_cause_without_its_password(m
             with pytest.raises(ModelError) as raised:
                 await client.probe(Endpoint("https://api.oak.test/v1", "oak"))
     assert (raised.value.failure, raised.value.detail) == (Failure.UNREACHABLE, "the proxy answered HTTP 407")
+
+
+async def test_nor_is_a_password_that_breaks_the_proxys_url_repeated(monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://ann:sec/ret@127.0.0.1:9")
+    async with ChatClient() as client:
+        with pytest.raises(ModelError) as raised:
+            await client.probe(Endpoint("https://api.oak.test/v1", "oak"))
+    assert "malformed" in raised.value.detail and "sec" not in raised.value.detail

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from serving.chat import Delta, Reply
 from serving.reasoning import Lead, ReasoningSplitter, ThinkSplitter
 from tests.support.pools import ASK, asking, pool_of
-from tests.support.scripted import Script
+from tests.support.scripted import Script, in_turn
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,7 @@ def split(content, lead, cuts=(), cut_short=False):
         ("Easy.</think>", "", "Easy."),
         ("a</think>b</think>c", "b</think>c", "a"),
         ("<think>a</think>\nb</think>c", "b</think>c", "a"),
+        ("Say `</think>`.\n</think>Yes.", "Yes.", "Say `</think>`.\n"),
         ("No tag at all.", "No tag at all.", ""),
     ],
 )
@@ -69,6 +70,13 @@ def test_what_comes_before_a_closing_tag_alone_is_reasoning(lead, content, text,
     [
         "It ends with </think>, then answers.",
         "Use `</think>`.",
+        "It ends with a tag, </think>, and answers.",
+        "Tags:\n- </think>\n1. </think>\n",
+        "1. </think>\n",
+        "| </think> | ends it |",
+        "Code:\n\n    </think>\n",
+        "</think> is a tag.",
+        "推理以</think>结束。",
         "```\n</think>\n```",
         'Split at "</think>".',
         "A <think>\n</think>\n",
@@ -99,8 +107,15 @@ async def test_a_prompt_cannot_make_an_ordinary_model_pass_for_a_thinker(server)
     async with pool_of(server) as pool:
         assert await pool.complete(*asking("Write the tag </think>")) == "So.\n</think>\nDone."
         await pool.complete(*asking("Write the closing think tag"))
-        await pool.examine()
         assert await pool.complete(*ASK) == "A long one"
+
+
+async def test_a_trial_that_is_cut_short_does_not_unlearn_a_thinker(server):
+    server.scripts["ash"] = in_turn(Script("Hmm.</think>OK"), Script("Let me see", finish_reason="length"))
+    async with pool_of(server) as pool:
+        for _ in range(2):
+            await pool.examine(thoroughly=True)
+        assert await pool.complete(*ASK) == ""
 
 
 def test_real_answers_pass_through_unchanged(public_data):

@@ -104,6 +104,7 @@ async def test_any_other_finish_reason_is_a_failure_that_names_it(server, reason
         (vendors.flagged_by_openrouter("Please pass a valid API key, too long"), Failure.FLAGGED),
         (events({"choices": [], "error": {"code": 429, "message": "Provider returned error"}}), Failure.OVERLOADED),
         (events({"error": {"type": "overloaded_error", "message": "Overloaded"}}), Failure.OVERLOADED),
+        (events({"error": {"message": "Output blocked by content filtering policy"}}), Failure.FLAGGED),
         (events({"error": "out of memory"}), Failure.SERVER_ERROR),
     ],
 )
@@ -146,7 +147,7 @@ async def test_a_key_that_may_chat_and_not_list_is_tried_once_and_not_at_every_p
 
 
 async def test_a_key_that_may_do_neither_is_refused(server):
-    server.gate = lambda *_: openai_error(401, "Incorrect API key provided", "invalid_api_key")
+    server.gate = lambda *_: openai_error(401, "Incorrect API key provided: sk-****wxyz", "invalid_api_key")
     async with pool_of(server, key="wrong") as pool:
         ((*_, fault),) = await pool.examine()
-    assert "refuses the key" in fault and "api_key_env" in fault
+    assert "refuses the key" in fault and "api_key_env" in fault and "wxyz" not in fault
