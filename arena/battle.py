@@ -13,6 +13,7 @@ from arena.roster import Entrant
 from serving.chat import Failure, Message
 
 SIDES = ("a", "b")
+_NO_ANSWER = "(no answer)"  # stands for an empty one in a history, since some APIs refuse an empty message
 
 
 class State(StrEnum):
@@ -93,7 +94,8 @@ class Battle:
         """What one side is sent for the last turn: its own history alone, without its reasoning."""
         messages = self.entrants[side].opening(self.turns[0].prompt)
         for answered, following in pairwise(self.turns):
-            messages.append(Message(role="assistant", content=answered.answers[side].text))
+            answer = answered.answers[side].text
+            messages.append(Message(role="assistant", content=answer if answer.strip() else _NO_ANSWER))
             messages.append(Message(role="user", content=following.prompt))
         return messages
 

@@ -23,7 +23,11 @@ _ADVICE = {
         "If short prompts fail too, lower max_tokens or max_completion_tokens.",
     ),
     Failure.FLAGGED: ("its provider flagged the prompt", "If harmless prompts fail too, check system_prompt."),
-    Failure.REJECTED: ("it rejects the request", "`arena check` shows its reason, and finds any field it refuses."),
+    Failure.REJECTED: (
+        "it rejects the request",
+        "`arena check` finds any field it refuses. If that passes, its reason is in the database, "
+        "in answers.failure_detail.",
+    ),
     Failure.OVERLOADED: (
         "it is overloaded, or over its quota",
         "Raise the provider's rate limit, or lower max_requests under [pool].",
@@ -65,7 +69,8 @@ def explain_refusals(refusals: Refusals, endpoint: Endpoint, sampling: Sampling)
     if standard:
         lines.append("  Correct the value, or put this in its [[models]] table:")
         lines.append(f"    omit = {json.dumps(sorted(endpoint.omit | standard))}")
-    lines += [f"    {name} = {value}" for name, value in refusals.instead.items()]
+    for name, limit in refusals.instead.items():
+        lines.append(f"    {name} = {limit}  # a reasoning model needs several thousand, and the first vote fixes it")
     return "\n".join(lines)
 
 

@@ -34,6 +34,7 @@ class Trial:
 class Examiner:
     def __init__(self, client: ChatClient, first_token_seconds: float, stall_seconds: float) -> None:
         self._client = client
+        self._first_token_seconds = first_token_seconds
         self._timeouts = (first_token_seconds, stall_seconds)
         self._longest_overload = min(_LONGEST_OVERLOAD_SECONDS, first_token_seconds)
 
@@ -63,7 +64,10 @@ class Examiner:
         """Whether the trouble is an overload that is still short enough to wait out."""
         if replica.fault or error.failure is not Failure.OVERLOADED:
             return False
-        return replica.busy_since is None or time.monotonic() - replica.busy_since < self._longest_overload
+        now = time.monotonic()
+        if replica.busy_until - now > self._first_token_seconds:
+            return False
+        return replica.busy_since is None or now - replica.busy_since < self._longest_overload
 
     async def _list(self, replica: Replica) -> list[str]:
         """The server's models, if it will say: a key may chat, and yet not list them."""

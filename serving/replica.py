@@ -65,6 +65,7 @@ class Replica:
     def turned_away(self, now: float, pause: float) -> None:
         """Notes that its server is overloaded, and is to be left for `pause` seconds."""
         if self.busy_since is None:
+            _log.warning("%s at %s is overloaded, or near its quota: requests wait.", self.name, self.endpoint.url)
             self.busy_since = now
         self.busy_until = max(self.busy_until, now + pause)
 

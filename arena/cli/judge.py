@@ -58,9 +58,11 @@ def judge(
             judged, inconsistent, unparsed = store.judgements.tally(label)
     typer.echo(
         f"{label} has judged {plural(judged, 'battle')}: {inconsistent:,} inconsistent (so ties), "
-        f"{unparsed:,} unparsed.\n"
-        f"These verdicts are model-labelled. To get them as a vote log: arena export verdicts.csv --judge {label}"
+        f"{unparsed:,} unparsed."
     )
+    if judged:
+        export = f"arena export verdicts.csv --judge {label}"
+        typer.echo(f"These verdicts are model-labelled. To get them as a vote log: {export}")
     if court.cut_replies:
         warn([describe_cut_replies(arbiter, court.cut_replies)])
     if court.failures:

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import logging
 import re
 import secrets
 from contextlib import suppress
@@ -21,6 +22,8 @@ _ENTRANCES = {"/", "/config"}
 _FORWARDING = (b"x-forwarded-", b"forwarded", b"x-real-ip", b"x-gradio-server")
 _PREFIX = re.compile(r"(/[\w.~%-]+)*", re.ASCII)
 
+_log = logging.getLogger(__name__)
+
 
 class Visitors:
     """Sets `request.state.address` and `request.state.voter`, which is None without a valid cookie.
@@ -34,12 +37,19 @@ class Visitors:
         self._signer = Signer(secret, salt=COOKIE)
         self._proxies = [ipaddress.ip_network(proxy, strict=False) for proxy in access.trusted_proxies]
         self._through_proxy = ProxyHeadersMiddleware(self._identify, list(map(str, self._proxies)))  # type: ignore[arg-type]
+        self._has_warned = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] == "/healthz":
             return await self._app(scope, receive, send)
         if any(ipaddress.ip_address(scope["client"][0]) in proxy for proxy in self._proxies):
             return await self._through_proxy(scope, receive, send)  # type: ignore[arg-type]
+        if not self._has_warned and any(name == b"x-forwarded-prefix" for name, _ in scope["headers"]):
+            self._has_warned = True
+            _log.warning(
+                "A request named a sub-path in X-Forwarded-Prefix, and was not believed. If it came from your proxy, "
+                "add that to trusted_proxies under [access], or the page will not work."
+            )
         sign_in = (self._access.sign_in_header or "").lower().encode()
         scope["headers"] = [(k, v) for k, v in scope["headers"] if not k.startswith(_FORWARDING) and k != sign_in]
         return await self._identify(scope, receive, send)

@@ -73,8 +73,9 @@ def test_check_prints_the_lines_that_mend_a_refused_field(configure, hosted, ven
     hosted.gate = vendor
     configure(own)
     status, output = check()
-    assert status == 1 and re.findall(r"^ +(\w+ = .*)", output, re.MULTILINE) == mend
-    configure(own + "\n".join(mend))
+    printed = re.findall(r"^ +(\w+ = .*)", output, re.MULTILINE)
+    assert status == 1 and [line.partition("  #")[0] for line in printed] == mend
+    configure(own + "\n".join(printed))
     assert check()[0] == 0
 
 

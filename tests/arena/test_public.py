@@ -93,6 +93,12 @@ async def test_another_sites_page_can_link_to_the_arena_but_not_act_as_its_voter
         assert {await status(ann.session, path, how, headers=headers) for how in ("GET", "POST", "OPTIONS")} == {403}
 
 
+async def test_a_sub_path_from_an_untrusted_proxy_is_reported_once(arena, ann):
+    for _ in range(2):
+        await status(ann.session, "/", headers={"X-Forwarded-Prefix": "/arena"})
+    assert arena.output().count("add that to trusted_proxies") == 1
+
+
 async def test_a_prompt_cannot_go_round_the_queue(models, ann):
     request = {"fn_index": ann.events["ask"]["id"], "data": ["Round the queue", ""], "session_hash": "own"}
     assert await status(ann.session, "/gradio_api/run/predict", "POST", json=request) == 404

@@ -58,6 +58,13 @@ async def test_each_model_sees_its_own_history_without_its_reasoning(ring, serve
     assert conversation == [*sent[1:], {"role": "assistant", "content": "Paris."}]
 
 
+async def test_an_empty_answer_is_not_sent_back_as_an_empty_message(ring, server):
+    server.scripts["ash"] = Script("", finish_reason="content_filter")
+    await ring.ask("Again?", (await ring.ask()).ticket)
+    sent = [request["messages"] for request in server.requests if request["model"] == "ash"][-1]
+    assert sent[2] == {"role": "assistant", "content": "(no answer)"}
+
+
 async def test_five_presses_and_a_change_of_mind_are_one_vote(ring):
     battle = await ring.ask()
     await asyncio.gather(*(ring.referee.vote("ann", battle.ticket, Verdict.A) for _ in range(5)))

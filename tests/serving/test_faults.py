@@ -32,11 +32,12 @@ async def fail(pool, request=ASK):
 
 
 @pytest.mark.parametrize("script", [Script(status=429), Script(status=503), events({"error": {"code": 429}})])
-async def test_an_overloaded_server_is_asked_again(server, script):
+async def test_an_overloaded_server_is_asked_again_and_the_log_says_so_once(server, script, caplog):
     server.scripts["ash"] = in_turn(script, script, ANSWER)
     async with pool_of(server) as pool:
         assert await pool.complete(*ASK) == "Paris."
         assert len(server.requests) == 3 and pool.healthy() == {"ash"}
+    assert caplog.text.count("near its quota") == 1
 
 
 async def test_no_request_is_sent_before_retry_after_has_passed(server):
@@ -64,6 +65,13 @@ async def test_a_model_that_asks_for_longer_than_a_volunteer_waits_leaves_the_dr
         assert await fail(pool) is Failure.OVERLOADED
         await pool.examine()
         assert pool.healthy() == set() and len(server.requests) == 1
+
+
+async def test_so_does_one_that_says_so_at_its_trial(server):
+    server.scripts["ash"] = busy(600)
+    async with pool_of(server) as pool:
+        await pool.examine(thoroughly=True)
+        assert pool.healthy() == set()
 
 
 async def test_a_lasting_overload_puts_a_model_out_though_every_volunteer_gives_up_first(server, caplog, monkeypatch):
