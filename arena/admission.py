@@ -10,9 +10,7 @@ from limits.strategies import SlidingWindowCounterRateLimiter
 from arena.config import Limits
 from arena.errors import RefusedError
 from arena.roster import Entrant
-from serving.advice import explain
-from serving.chat import ModelError
-from serving.pool import Pool
+from serving.toolkit import ModelError, Pool, explain
 
 _JUDGEMENT = re.compile(r"\W*(?:safety\W+)?(safe|unsafe|controversial)\b", re.IGNORECASE)
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from arena.config import Limits
 from arena.errors import RefusedError
 from arena.roster import Entrant
-from serving.chat import Failure, Message
+from serving.toolkit import Failure, Message
 
 SIDES = ("a", "b")
 _NO_ANSWER = "(no answer)"  # stands for an empty one in a history, since some APIs refuse an empty message

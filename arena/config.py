@@ -17,10 +17,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from arena.errors import SetupError
-from serving.chat import SAMPLING_FIELDS, Sampling
-from serving.dialects import OPTIONAL_FIELDS
-from serving.engines import ENGINES
-from serving.pool import Patience
+from serving.toolkit import ENGINES, OPTIONAL_FIELDS, SAMPLING_FIELDS, PoolLimits, Sampling
 
 LOCAL_CONFIG = Path("arena.toml")
 _VLLM_KEYS = {"gpus", "gpu_memory", "tensor_parallel", "data_parallel", "ray"}
@@ -128,10 +125,10 @@ class Limits(_Table):
 
 
 class PoolSettings(_Table):
-    max_requests: Count = Patience.max_requests
-    first_token_seconds: Seconds = Patience.first_token_seconds
-    stall_seconds: Seconds = Patience.stall_seconds
-    probe_seconds: Seconds = Patience.probe_seconds
+    max_requests: Count = PoolLimits.max_requests
+    first_token_seconds: Seconds = PoolLimits.first_token_seconds
+    stall_seconds: Seconds = PoolLimits.stall_seconds
+    probe_seconds: Seconds = PoolLimits.probe_seconds
 
 
 class Access(_Table):

@@ -10,9 +10,7 @@ from dataclasses import replace
 
 from arena.battle import Answer, Battle, State, Turn, storable
 from arena.pacing import Pacer
-from serving.advice import explain
-from serving.chat import Delta, ModelError, Reply
-from serving.pool import Pool
+from serving.toolkit import Delta, ModelError, Pool, Reply, explain
 
 FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
 _HEARTBEAT_SECONDS = 1  # Gradio notices a closed tab only when it is given a frame

@@ -11,7 +11,7 @@ from arena.errors import RefusedError
 from arena.matchmaking import Draw, Odds
 from arena.roster import Entrant
 from arena.store import Store
-from serving.pool import Pool
+from serving.toolkit import Pool
 
 _FRESH_SECONDS = 5
 

@@ -19,7 +19,7 @@ from arena.live import LiveTurn
 from arena.matchmaker import Matchmaker
 from arena.metrics import Metrics
 from arena.store import ConflictError, Store, StoreError, Writer
-from serving.pool import Pool
+from serving.toolkit import Pool
 
 ABANDON_AFTER = timedelta(days=1)
 _SAVE_SECONDS = 120  # that whole answers wait for a database which is locked or full

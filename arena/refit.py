@@ -13,13 +13,13 @@ if __name__ == "__main__":
         if sys.platform == "linux":  # where a core that is only refitting can count as free
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
-    from ranking.board import build_standings
+    from ranking.board.build import build_standings
+    from ranking.board.selection import NoVotesError
+    from ranking.board.settings import Settings
     from ranking.logs.models import model_table
     from ranking.logs.votelog import as_log
     from ranking.report import content
     from ranking.report.html import report_html
-    from ranking.selection import NoVotesError
-    from ranking.settings import Settings
 
     with suppress(NoVotesError):
         log = as_log(sys.argv[1], content.COLUMNS)

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 
 from arena.config import Config, ModelEntry
 from arena.errors import SetupError
-from serving.chat import Endpoint, Message, Sampling
-from serving.engines import Launch
-from serving.examiner import TRIAL_PROMPT, Trial
+from serving.toolkit import TRIAL_PROMPT, Endpoint, Launch, Message, Sampling, Trial
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,7 @@ from arena.leaderboard import Leaderboard
 from arena.matchmaker import Matchmaker
 from arena.referee import Referee
 from arena.store import Store, StoreError
-from serving.client import ChatClient
-from serving.launcher import Progress, running
-from serving.pool import Patience, Pool
+from serving.toolkit import ChatClient, Pool, PoolLimits, Progress, running
 
 _UPKEEP_SECONDS = 60
 _FIRST_TRIALS_SECONDS = 15  # after which the page opens, and a slow model's trial goes on behind it
@@ -51,7 +49,7 @@ async def model_pool(config: Config, logs: Path, report: Report) -> AsyncIterato
     distinct = list(dict.fromkeys(launch for own in launches.values() for launch in own))
     async with ChatClient() as client, running(distinct, client, logs, report) as endpoints:
         replicas = remote | roster.local_replicas(config, endpoints)
-        yield Pool(client, replicas, Patience(**config.pool.model_dump()), roster.trials(config))
+        yield Pool(client, replicas, PoolLimits(**config.pool.model_dump()), roster.trials(config))
 
 
 @asynccontextmanager

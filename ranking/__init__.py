@@ -2,9 +2,9 @@
 
 from ranking.audit.results import AuditReport
 from ranking.audit.runner import run_audits
-from ranking.board import rank
+from ranking.board.build import rank
+from ranking.board.standings import Standings
 from ranking.errors import InputError
 from ranking.logs.votelog import VoteLog, read_votes
-from ranking.standings import Standings
 
 __all__ = ["AuditReport", "InputError", "Standings", "VoteLog", "rank", "read_votes", "run_audits"]

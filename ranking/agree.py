@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ranking import commands
+from ranking import cli
+from ranking.board.settings import Settings
 from ranking.errors import InputError
 from ranking.logs.database import is_database
 from ranking.opinions.agreement import COLUMNS, JUDGE_COLUMNS, Agreement, agreement
 from ranking.opinions.matching import read_verdicts
 from ranking.report.text import Format, as_csv, as_json, grid
-from ranking.settings import Settings
 
 _LABELS = {
     "agreement": "Agrees with a human vote",
@@ -29,33 +29,33 @@ _LABELS = {
     "people_prefer_own": "  as people do",
 }
 
-app = commands.new_app()
+app = cli.new_app()
 
 
 @app.command()
 def agree(
     votes: Annotated[Path | None, Argument(help="The human votes. Default: the database.")] = None,
     judge_votes: Annotated[Path | None, Argument(help="The judge's verdicts. Default: those in the database.")] = None,
-    database: commands.DatabaseOption = commands.DEFAULT_DATABASE,
-    judge_name: commands.JudgeNameOption = None,
+    database: cli.DatabaseOption = cli.DEFAULT_DATABASE,
+    judge_name: cli.JudgeNameOption = None,
     own_model: Annotated[str | None, Option(help="The judge's name among the models, if it competes.")] = None,
     rounds: Annotated[int, Option(help="Bootstrap rounds.")] = 1000,
     seed: Annotated[int, Option(help="For the rounds.")] = 0,
-    form: commands.FormatOption = Format.TABLE,
-    columns: commands.ColumnOption = None,
-    skip_invalid: commands.SkipInvalidOption = False,
+    form: cli.FormatOption = Format.TABLE,
+    columns: cli.ColumnOption = None,
+    skip_invalid: cli.SkipInvalidOption = False,
 ) -> None:
     """Measure a model judge's verdicts against human votes on the same battles."""
-    with commands.reporting():
+    with cli.reporting():
         settings = Settings(rounds=rounds, seed=seed)
-        log = commands.open_log([votes] if votes else None, database, columns, skip_invalid, COLUMNS)
+        log = cli.open_log([votes] if votes else None, database, columns, skip_invalid, COLUMNS)
         if votes and not judge_votes and not is_database(votes):
             raise InputError("Name the judge's verdicts too, after the votes.")
         result = agreement(
             log, read_verdicts(judge_votes or votes or database, JUDGE_COLUMNS, judge_name), settings, own_model
         )
     typer.echo(as_json(result.to_dict()) if form is Format.JSON else _table(result, form))
-    commands.warn(log.warnings)
+    cli.warn(log.warnings)
 
 
 def _table(result: Agreement, form: Format) -> str:

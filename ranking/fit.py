@@ -6,26 +6,26 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ranking import commands
-from ranking.board import build_standings
+from ranking import cli
+from ranking.board.build import build_standings
+from ranking.board.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
 from ranking.logs.models import model_table
 from ranking.opinions.benchmark_files import is_benchmark_file, read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
 from ranking.opinions.matching import KEYS, read_verdicts
 from ranking.report import content
 from ranking.report.text import Format, format_standings
-from ranking.settings import BothBad, Cluster, Intervals, Method, Settings, parse_anchor
 
 VERIFY_TOLERANCE = 0.01  # points
 
-app = commands.new_app()
+app = cli.new_app()
 
 
 @app.command()
 def fit(
-    votes: commands.VotesArgument = None,
-    database: commands.DatabaseOption = commands.DEFAULT_DATABASE,
-    form: commands.FormatOption = Format.TABLE,
+    votes: cli.VotesArgument = None,
+    database: cli.DatabaseOption = cli.DEFAULT_DATABASE,
+    form: cli.FormatOption = Format.TABLE,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also publish a static site there, as with --public.")
     ] = None,
@@ -45,18 +45,18 @@ def fit(
     language: Annotated[str | None, Option(help="Only votes in this language.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Only votes from this UTC date or time on.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Only votes up to and including it.")] = None,
-    models: commands.ModelsOption = None,
+    models: cli.ModelsOption = None,
     public: Annotated[bool, Option("--public", help="Leave unpublished models off the board, and unnamed.")] = False,
     judge: Annotated[Path | None, Option(help="A model judge's verdicts, with which to narrow the intervals.")] = None,
-    judge_name: commands.JudgeNameOption = None,
+    judge_name: cli.JudgeNameOption = None,
     benchmarks: Annotated[list[Path] | None, Option(help="Scores to compare with: tables, or harness results.")] = None,
     baseline: Annotated[str | None, Option(metavar="MODEL", help="Also give each model's win rate against it.")] = None,
-    columns: commands.ColumnOption = None,
-    skip_invalid: commands.SkipInvalidOption = False,
+    columns: cli.ColumnOption = None,
+    skip_invalid: cli.SkipInvalidOption = False,
     verify: Annotated[bool, Option("--verify", help="Refit with choix; exit with 1 if the scores differ.")] = False,
 ) -> None:
     """Rank models from pairwise votes, with intervals and rank ranges."""
-    with commands.reporting():
+    with cli.reporting():
         settings = Settings(
             method=method,
             ci=ci,
@@ -81,13 +81,13 @@ def fit(
         optional = settings.columns() | (content.COLUMNS if out else set()) | set(KEYS if judge else ())
         # --benchmarks takes several paths, which arrive as arguments when the shell expands a pattern.
         further = [path for path in (votes or [])[1:] if benchmarks and (path.is_dir() or is_benchmark_file(path))]
-        log = commands.open_log(
+        log = cli.open_log(
             [path for path in votes or [] if path not in further], database, columns, skip_invalid, optional
         )
         table = model_table(models, log, battle_counts=bool(out))
         verdicts = read_verdicts(judge, settings.columns(), judge_name) if judge else None
         scores = read_benchmarks([*benchmarks, *further]) if benchmarks else None
-        with commands.progress("Resampling", rounds) as advance:
+        with cli.progress("Resampling", rounds) as advance:
             standings = build_standings(log, settings, table, advance, verdicts)
             standings = standings if scores is None else with_benchmarks(standings, scores)
             if out:
@@ -95,9 +95,9 @@ def fit(
 
                 publish(out, content.gather(standings, log, settings, table), log, models)
     typer.echo(format_standings(standings, form))
-    commands.warn(standings.warnings)
+    cli.warn(standings.warnings)
     if verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:
-        commands.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
+        cli.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
         raise typer.Exit(1)
 
 

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ranking import commands
+from ranking import cli
 from ranking.errors import InputError
 from ranking.simulation.season import simulate
 from ranking.simulation.world import Fault, Plan
 
-app = commands.new_app()
+app = cli.new_app()
 
 
 @app.command()
@@ -27,7 +27,7 @@ def write(
     seed: Annotated[int, Option(help="The same seed gives the same arena.")] = 0,
 ) -> None:
     """Write a simulated arena: votes.csv, models.csv and truth.csv."""
-    with commands.reporting():
+    with cli.reporting():
         paths = {name: out / f"{name}.csv" for name in ("votes", "models", "truth")}
         if not paths["truth"].exists() and (taken := [path for path in paths.values() if path.exists()]):
             raise InputError(f"{taken[0]} is not from a simulation, and was left as it is. Choose another --out.")

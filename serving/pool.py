@@ -17,7 +17,7 @@ _REQUESTS_FAULT = {*PROMPTS_FAULT, Failure.REJECTED}  # another replica would sa
 
 
 @dataclass(frozen=True)
-class Patience:
+class PoolLimits:
     max_requests: int = 256  # in flight on one server
     first_token_seconds: float = 120
     stall_seconds: float = 60
@@ -29,7 +29,7 @@ class Pool:
         self,
         client: ChatClient,
         replicas: Mapping[str, Sequence[Endpoint]],
-        patience: Patience,
+        patience: PoolLimits,
         trials: Mapping[str, Trial] | None = None,
     ) -> None:
         self._client = client

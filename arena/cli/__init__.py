@@ -6,7 +6,7 @@ from arena.cli.check import check
 from arena.cli.init import init
 from arena.cli.judge import judge
 from arena.cli.serve import serve
-from ranking.commands import new_app
+from ranking.cli import new_app
 
 app = new_app()
 app.info.help = "Run a blind arena for language models."

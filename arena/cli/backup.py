@@ -7,8 +7,8 @@ import typer
 
 from arena.cli.upkeep import opened
 from arena.errors import SetupError
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption
-from ranking.files import replacing
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption
+from ranking.report.files import replacing
 
 
 def backup(

@@ -14,9 +14,9 @@ from arena.cli.upkeep import opened
 from arena.config import Config, load_config
 from arena.errors import RefusedError, SetupError
 from arena.server import model_pool
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption, reporting
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
 from ranking.report.escaping import for_terminal
-from serving.engines import EngineError
+from serving.toolkit import EngineError
 
 _STRICT = 'it did not call a harmless prompt "safe"; an ordinary model needs a system_prompt that asks for that word'
 

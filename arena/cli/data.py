@@ -15,10 +15,10 @@ from arena.export.layouts import SHAPES, Layout
 from arena.export.run import Export, write_export
 from arena.importing import COLUMNS, rows_to_store
 from arena.store.logs import Filters
-from ranking import commands
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption
+from ranking import cli
+from ranking.board.selection import period
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption
 from ranking.logs.columns import ORIGINS
-from ranking.selection import period
 from ranking.wording import plural
 
 
@@ -51,27 +51,27 @@ def export(
         with store.logs.reading(Filters(start, end, models or (), category, unvoted, judge)) as reader:
             if not (total := reader.count()):
                 raise SetupError("No vote matches those filters." if words else "There are no votes to export yet.")
-            with commands.progress("Exporting", total) as advance:
+            with cli.progress("Exporting", total) as advance:
                 rows = write_export(plan, reader, advance)
     typer.echo(f"Wrote {plural(rows, 'row')} to {file}, with {plan.model_table.name} and {plan.card.name}.")
-    commands.warn([] if rows else [f"No vote suits this layout. {SHAPES[layout].about}"])
+    cli.warn([] if rows else [f"No vote suits this layout. {SHAPES[layout].about}"])
 
 
 def import_votes(
     file: Annotated[Path, Argument(help="Any vote log that `ranking` reads.")],
     source: Annotated[str, Option(help="A name for where the votes are from.")],
-    columns: commands.ColumnOption = None,
-    skip_invalid: commands.SkipInvalidOption = False,
+    columns: cli.ColumnOption = None,
+    skip_invalid: cli.SkipInvalidOption = False,
     database: DatabaseOption = DEFAULT_DATABASE,
 ) -> None:
     """Add another log's votes: all of them or none, and never the same ones twice."""
-    with commands.reporting(SetupError):
+    with cli.reporting(SetupError):
         source = source.strip().casefold()
         if source in {"", "arena"} or not source.isprintable():
             raise SetupError('--source needs a name, other than "arena", which marks this arena\'s own votes.')
         if file.resolve() == database.resolve():
             raise SetupError("A database cannot be imported into itself.")
-        log = commands.open_log(
+        log = cli.open_log(
             [file],
             database,
             columns,
@@ -88,7 +88,7 @@ def import_votes(
     with opened(database, create=True) as store:
         added = store.logs.add(names, rows)
     invalid = log.table["count"][log.table["excluded"] == "invalid"].sum()
-    commands.warn([*log.warnings, *([f"Left out {plural(invalid, 'invalid vote')}."] if invalid else [])])
+    cli.warn([*log.warnings, *([f"Left out {plural(invalid, 'invalid vote')}."] if invalid else [])])
     typer.echo(
         f"Imported {plural(added, 'row')} as {source}"
         + (f"; {total - added:,} were there already." if added < total else ".")
@@ -103,6 +103,4 @@ def forget(voter: Voter, database: DatabaseOption = DEFAULT_DATABASE) -> None:
             raise SetupError(f'There are no battles of a voter "{voter}". Volunteers find their id in the History tab.')
         gone = store.scrub(thoroughly=True)
     typer.echo(f"Erased {plural(erased, 'battle')}. Earlier backups and exports still hold them.")
-    commands.warn(
-        [] if gone else ["Another program is reading the database, so the text stays in its -wal file for now."]
-    )
+    cli.warn([] if gone else ["Another program is reading the database, so the text stays in its -wal file for now."])

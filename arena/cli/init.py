@@ -8,7 +8,7 @@ import typer
 
 from arena.config import LOCAL_CONFIG
 from arena.errors import SetupError
-from ranking.commands import reporting
+from ranking.cli import reporting
 
 
 def init(path: Annotated[Path, typer.Option("--config", help="Where to write it.")] = LOCAL_CONFIG) -> None:

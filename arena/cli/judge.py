@@ -21,10 +21,10 @@ from arena.judging.questions import Question, read_questions
 from arena.roster import Entrant
 from arena.server import model_pool
 from arena.store import Store
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption, progress, reporting, warn
-from ranking.selection import describe_exclusions
+from ranking.board.selection import describe_exclusions
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, progress, reporting, warn
 from ranking.wording import plural
-from serving.engines import EngineError
+from serving.toolkit import EngineError
 
 
 def judge(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.upkeep import opened, print_rows
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption, FormatOption, new_app
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, FormatOption, new_app
 from ranking.report.text import Format
 from ranking.wording import plural
 

@@ -17,8 +17,8 @@ from arena.errors import SetupError
 from arena.server import listen, serving
 from arena.store import StoreError
 from arena.web import tuning
-from ranking.commands import DEFAULT_DATABASE, DatabaseOption, reporting
-from serving.engines import EngineError
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
+from serving.toolkit import EngineError
 
 ConfigOption = Annotated[
     Path | None, typer.Option("--config", help="The config file. Default: ./arena.toml, else the built-in one.")

@@ -9,8 +9,7 @@ from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from ranking.report.escaping import for_terminal
-from serving.engines import Launch
-from serving.launcher import Progress
+from serving.toolkit import Launch, Progress
 
 _LINE_EVERY_SECONDS = 15
 

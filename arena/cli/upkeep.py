@@ -10,7 +10,7 @@ import typer
 
 from arena.errors import SetupError
 from arena.store import Store, StoreError
-from ranking.commands import reporting
+from ranking.cli import reporting
 from ranking.report.text import Format, as_csv, grid
 
 

@@ -15,9 +15,9 @@ from arena.export.layouts import CONVERSATIONS, JUDGED, PLAIN, SHAPES, TEXT, VER
 from arena.export.masking import mask
 from arena.export.writers import write_csv, writer_for
 from arena.store.logs import LogReader
-from ranking.files import replacing
+from ranking.board.selection import describe_exclusions
 from ranking.report.escaping import for_markdown
-from ranking.selection import describe_exclusions
+from ranking.report.files import replacing
 
 _MODEL_COLUMNS = (
     "model",

@@ -12,10 +12,7 @@ from arena.judging.cases import UNPARSED, Case, Rubric, digest, parse_verdict
 from arena.judging.questions import Question
 from arena.roster import Entrant
 from arena.store.judgements import Judgements
-from serving.advice import explain
-from serving.chat import Ending, Failure, ModelError
-from serving.pool import Pool
-from serving.replica import MAYBE_PROMPTS_FAULT
+from serving.toolkit import MAYBE_PROMPTS_FAULT, Ending, Failure, ModelError, Pool, explain
 
 Job = TypeVar("Job")
 

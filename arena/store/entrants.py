@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from arena.errors import SetupError
 from arena.roster import Entrant
-from serving.chat import SAMPLING_FIELDS, Sampling
+from serving.toolkit import SAMPLING_FIELDS, Sampling
 
 
 def describe(db: Database, entrant: Entrant) -> None:

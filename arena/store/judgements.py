@@ -8,7 +8,7 @@ from typing import Any
 from arena.battle import SIDES
 from arena.judging.cases import Case, digest
 from arena.store.connection import Connection, stamp
-from ranking.style import count_style
+from ranking.logs.style import count_style
 
 _TEXT = "model_a, model_b, category, language, prompt, response_a, response_b, conversation_a, conversation_b"
 _LAST_TURN = "(SELECT max(turn) FROM turns WHERE battle = id)"

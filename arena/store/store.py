@@ -22,8 +22,8 @@ from arena.store.judgements import Judgements
 from arena.store.ledger import Ledger, codename
 from arena.store.logs import Logs
 from arena.store.moderation import Moderation
-from ranking.style import count_style
-from serving.chat import Failure
+from ranking.logs.style import count_style
+from serving.toolkit import Failure
 
 _ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
 

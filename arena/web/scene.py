@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from arena.battle import SIDES, Answer, Battle, State, Verdict
 from arena.exclusions import Exclusion
 from arena.web.markup import Draft, markdown, plain
-from serving.chat import Ending, Failure
+from serving.toolkit import Ending, Failure
 
 _NOTICES = {
     State.FAILED: "One of the models could not answer, so this battle counts for nobody. "

@@ -6,8 +6,8 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import Finding, Outcome
+from ranking.board.standings import POINTS
 from ranking.methods.comparisons import Floats, Ints, sums
-from ranking.standings import POINTS
 from ranking.wording import listed, plural
 
 _FEW_VOTES = 30

@@ -5,14 +5,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ranking.adjustments import adjust
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import CannotAuditError, Finding, chance
+from ranking.board.adjustments import adjust
+from ranking.board.estimation import estimate
+from ranking.board.selection import select
+from ranking.board.settings import Settings
+from ranking.board.standings import POINTS
 from ranking.errors import InputError
-from ranking.estimation import estimate
-from ranking.selection import select
-from ranking.settings import Settings
-from ranking.standings import POINTS
 
 _ALPHA = 0.025
 

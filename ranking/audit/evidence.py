@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ranking.adjustments import Adjusted, adjust
 from ranking.audit.results import CannotAuditError, Finding
-from ranking.estimation import Estimate, estimate
+from ranking.board.adjustments import Adjusted, adjust
+from ranking.board.estimation import Estimate, estimate
+from ranking.board.selection import Selection, has, select
+from ranking.board.settings import Intervals, Settings
+from ranking.board.standings import BASE_SCORE, POINTS
 from ranking.logs.models import is_private
 from ranking.logs.values import Column
 from ranking.methods.comparisons import LOSS, WIN, Bools, Comparisons, Floats, Ints
 from ranking.methods.subsets import refit
-from ranking.selection import Selection, has, select
-from ranking.settings import Intervals, Settings
-from ranking.standings import BASE_SCORE, POINTS
 
 BOARD = Settings(ci=Intervals.SANDWICH, rounds=2)
 WHOLE_LOG = "all votes"  # the subject of a finding that concerns no one model

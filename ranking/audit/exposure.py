@@ -7,9 +7,9 @@ import scipy
 from ranking.audit.evidence import WHOLE_LOG, Evidence
 from ranking.audit.results import Finding, chance
 from ranking.audit.timeline import DAY, Timeline
+from ranking.board.selection import has
+from ranking.board.variants import kinship
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
-from ranking.selection import has
-from ranking.variants import kinship
 
 ALPHA = 0.005  # for each of the sampling audit's four families of tests
 _OVER, _UNDER = 1.25, 0.5  # times the fair share

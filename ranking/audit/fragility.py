@@ -6,10 +6,10 @@ import numpy as np
 
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import CannotAuditError, Finding, Outcome
+from ranking.board.standings import POINTS
 from ranking.methods.comparisons import sums
 from ranking.methods.influence import votes_to_flip
 from ranking.methods.paired import fit_paired
-from ranking.standings import POINTS
 from ranking.wording import plural
 
 _TOP = 5

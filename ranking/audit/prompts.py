@@ -3,12 +3,12 @@
 import numpy as np
 import scipy
 
-from ranking.adjustments import prompt_numbers
 from ranking.audit.evidence import WHOLE_LOG, Evidence
 from ranking.audit.overlap import RUN, overlapping, read_runs
 from ranking.audit.results import Finding, Outcome, chance
+from ranking.board.adjustments import prompt_numbers
+from ranking.board.standings import POINTS
 from ranking.methods.comparisons import Bools, Floats, sums
-from ranking.standings import POINTS
 
 _ALPHA = 0.01
 _MANY_REPEATS = 0.25

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ranking.adjustments import adjust
 from ranking.audit.evidence import WHOLE_LOG, Evidence
 from ranking.audit.exposure import ALPHA, exposure
 from ranking.audit.results import CannotAuditError, Finding, Outcome, chance
 from ranking.audit.timeline import Timeline
-from ranking.selection import has
-from ranking.settings import Cluster, Settings
+from ranking.board.adjustments import adjust
+from ranking.board.selection import has
+from ranking.board.settings import Cluster, Settings
 
 _MATERIAL_RATE = 0.03
 _LOST = {"failures": ("failed",), "unvoted": ("unvoted", "stopped", "abandoned")}

@@ -4,10 +4,10 @@ import numpy as np
 
 from ranking.audit.evidence import BOARD, Evidence, score
 from ranking.audit.results import CannotAuditError, Finding, Outcome
+from ranking.board.selection import has
+from ranking.board.standings import POINTS
+from ranking.board.variants import Correction, choices, correct
 from ranking.logs.models import is_private
-from ranking.selection import has
-from ranking.standings import POINTS
-from ranking.variants import Correction, choices, correct
 from ranking.wording import plural
 
 _MATERIAL_POINTS = 1

@@ -6,10 +6,10 @@ import scipy
 
 from ranking.audit.evidence import WHOLE_LOG, Evidence
 from ranking.audit.results import Finding, Outcome, chance
+from ranking.board.selection import has
 from ranking.logs.verdicts import WINNERS
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.rigging import discoveries, leanings
-from ranking.selection import has
 from ranking.wording import plural
 
 _FALSE_DISCOVERIES = 0.02

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ranking.logs.style import FEATURES, count_style
 from ranking.logs.table import key
 from ranking.logs.text import TURN_BREAK, messages, metadata_count, said_by, turn_list
 from ranking.logs.times import times
 from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels
-from ranking.style import FEATURES, count_style
 
 STYLE = tuple(f"{feature}_{side}" for feature in FEATURES for side in "ab")
 TEXT = ("prompt", "response_a", "response_b", "conversation_a", "conversation_b")

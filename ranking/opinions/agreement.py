@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranking.adjustments import adjust
-from ranking.estimation import estimate
+from ranking.board.adjustments import adjust
+from ranking.board.estimation import estimate
+from ranking.board.selection import Selection, has, select
+from ranking.board.settings import Intervals, Settings
 from ranking.logs.values import lookup
 from ranking.logs.votelog import VoteLog
 from ranking.methods.comparisons import Floats, Ints, sums
 from ranking.opinions.matching import KEYS, Match, match
-from ranking.selection import Selection, has, select
-from ranking.settings import Intervals, Settings
 
 COLUMNS = {*KEYS, "voter", "length_a", "length_b"}
 JUDGE_COLUMNS = {*COLUMNS, "winner_forward", "winner_swapped", "inconsistent"}

@@ -7,8 +7,8 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from ranking.board.standings import Benchmark, Standings
 from ranking.methods.ranks import gap_errors
-from ranking.standings import Benchmark, Standings
 from ranking.wording import listed, plural
 
 

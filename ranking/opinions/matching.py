@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ranking.board.selection import Selection, has
 from ranking.errors import InputError
 from ranking.logs.files import Source
 from ranking.logs.votelog import VoteLog, read, request_for
 from ranking.methods.comparisons import Floats, Ints, sums
-from ranking.selection import Selection, has
 
 KEYS = ("battle_id", "question_id", "turn")
 _LEAD = np.array([1.0, -1.0, 0.0])  # by outcome

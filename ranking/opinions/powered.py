@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ranking.adjustments import Adjusted
-from ranking.estimation import Estimate, or_anchor
+from ranking.board.adjustments import Adjusted
+from ranking.board.estimation import Estimate, or_anchor
+from ranking.board.selection import Selection
+from ranking.board.settings import Settings
 from ranking.methods.comparisons import ALONE, Floats, Ints, sums
 from ranking.methods.paired import centred, fit_paired
 from ranking.opinions.matching import match
-from ranking.selection import Selection
-from ranking.settings import Settings
 
 _CAVEAT = (
     "The judge's verdicts leave these standings unbiased only if the battles that people voted on resemble the rest."

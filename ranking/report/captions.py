@@ -1,9 +1,9 @@
 """The words that go with standings, wherever they are shown."""
 
-from ranking.disclosure import Profile
-from ranking.selection import describe_exclusions
-from ranking.settings import Cluster, Intervals
-from ranking.standings import Benchmark, Standing, Standings
+from ranking.board.disclosure import Profile
+from ranking.board.selection import describe_exclusions
+from ranking.board.settings import Cluster, Intervals
+from ranking.board.standings import Benchmark, Standing, Standings
 from ranking.wording import listed, plural
 
 _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "Online Elo"}

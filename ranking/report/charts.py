@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ranking.audit.results import Audit, Status
+from ranking.board.selection import has
 from ranking.report.content import Content
 from ranking.report.escaping import for_terminal
-from ranking.selection import has
 
 _INCHES = 4.6
 _MOST_ROWS, _MOST_CELLS, _MOST_LINES = 25, 12, 6

@@ -11,15 +11,15 @@ import pandas as pd
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import Audit, AuditReport
 from ranking.audit.runner import AUDITS, audit_evidence, columns_for
-from ranking.board import build_standings
-from ranking.disclosure import under_codenames
+from ranking.board.build import build_standings
+from ranking.board.disclosure import under_codenames
+from ranking.board.selection import has, slices
+from ranking.board.settings import Intervals, Method, Settings
+from ranking.board.standings import BASE_SCORE, POINTS, Standings
 from ranking.errors import InputError
 from ranking.logs.models import is_private
 from ranking.logs.votelog import VoteLog
 from ranking.methods.comparisons import sums
-from ranking.selection import has, slices
-from ranking.settings import Intervals, Method, Settings
-from ranking.standings import BASE_SCORE, POINTS, Standings
 
 COLUMNS = {*columns_for(list(AUDITS)), "category", "language"}
 _MOST_SLICES = 8

@@ -4,12 +4,12 @@ import base64
 from html import escape
 
 from ranking.audit.results import Audit
-from ranking.disclosure import Profile
+from ranking.board.disclosure import Profile
+from ranking.board.standings import Standing, Standings
 from ranking.report import captions
 from ranking.report.audit_text import further_findings
 from ranking.report.charts import Chart, audit_chart, board_charts
 from ranking.report.content import Content
-from ranking.standings import Standing, Standings
 
 _INTRODUCTION = (
     "A lead of 100 points wins about 64% of battles. Where the votes cannot tell models apart, a rank is a range."

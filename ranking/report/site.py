@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.files import replacing
 from ranking.logs.database import is_database
 from ranking.logs.votelog import VoteLog
 from ranking.report.assets import asset
 from ranking.report.content import Content
+from ranking.report.files import replacing
 from ranking.report.html import report_html
 from ranking.report.text import Format, as_json, format_standings
 

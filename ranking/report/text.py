@@ -9,6 +9,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from ranking.board.standings import Standings
 from ranking.report.captions import (
     benchmark_line,
     corrected,
@@ -20,7 +21,6 @@ from ranking.report.captions import (
     variants,
 )
 from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
-from ranking.standings import Standings
 
 
 class Format(StrEnum):

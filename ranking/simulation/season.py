@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ranking.board.standings import BASE_SCORE, POINTS
 from ranking.methods.comparisons import Bools, Comparisons, Floats, Ints
 from ranking.methods.subsets import refit
 from ranking.simulation.world import EPOCHS, PUBLICATION_EPOCH, Fault, Plan, World
-from ranking.standings import BASE_SCORE, POINTS
 
 _START = pd.Timestamp("2026-01-01", tz="UTC")
 _EPOCH = pd.Timedelta(days=3)

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from ranking.board.standings import POINTS
 from ranking.errors import InputError
 from ranking.methods.comparisons import Floats, Ints
-from ranking.standings import POINTS
 
 EPOCHS = 10
 PUBLICATION_EPOCH = 5

@@ -12,7 +12,7 @@ from arena.matchmaker import Matchmaker
 from arena.referee import Referee
 from arena.store import Store
 from serving.client import ChatClient
-from serving.pool import Patience, Pool
+from serving.pool import Pool, PoolLimits
 from tests.support.commands import query
 
 
@@ -42,7 +42,7 @@ async def ring(server, store):
     clock, entrants = Clock(), roster.entrants(config)
     store.ledger.enrol(entrants, 3, clock())
     async with ChatClient() as client:
-        pool = Pool(client, roster.remote_replicas(config), Patience())
+        pool = Pool(client, roster.remote_replicas(config), PoolLimits())
         referee = Referee(
             store,
             pool,

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 import ranking
+from ranking.board.selection import Selection
+from ranking.board.standings import POINTS
+from ranking.board.variants import Choice, correct
 from ranking.methods.bootstrap import sandwich
 from ranking.methods.comparisons import Comparisons
 from ranking.methods.paired import fit_paired
 from ranking.methods.resampling import Resampler
-from ranking.selection import Selection
 from ranking.simulation.season import simulate
 from ranking.simulation.world import Fault, Plan
-from ranking.standings import POINTS
-from ranking.variants import Choice, correct
 
 
 def flagged(plan, only=None):

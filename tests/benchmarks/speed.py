@@ -54,12 +54,12 @@ def step(name, path):
 
         simulated_votes(0, **LOGS[name])[0].to_csv(path, index=name in {"people", "judge"}, index_label="battle_id")
         return
-    from ranking.adjustments import adjust
-    from ranking.board import build_standings
-    from ranking.estimation import fit_adjusted
+    from ranking.board.adjustments import adjust
+    from ranking.board.build import build_standings
+    from ranking.board.estimation import fit_adjusted
+    from ranking.board.selection import select
+    from ranking.board.settings import Settings
     from ranking.logs.votelog import as_log
-    from ranking.selection import select
-    from ranking.settings import Settings
 
     settings = Settings(style_control=name == "style-fit")
     log = as_log(path, settings.columns())

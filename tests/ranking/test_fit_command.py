@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import ranking
-from ranking import estimation
+from ranking.board import estimation
 from ranking.fit import app
 
 CASES = Path(__file__).parent / "cases"

@@ -10,15 +10,15 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 import ranking
-from ranking.adjustments import adjust
+from ranking.board.adjustments import adjust
+from ranking.board.selection import select
+from ranking.board.settings import Settings
+from ranking.logs.style import count_style
 from ranking.methods.bootstrap import bootstrap
 from ranking.methods.likelihood import Tally
 from ranking.methods.newton import RoundSolver, maximise
 from ranking.methods.paired import fit_paired
 from ranking.methods.resampling import Resampler
-from ranking.selection import select
-from ranking.settings import Settings
-from ranking.style import count_style
 from tests.support.votes import POINTS, simulated_votes
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from serving.chat import Endpoint, Sampling
 from serving.client import ChatClient
 from serving.examiner import Trial
-from serving.pool import Patience, Pool
+from serving.pool import Pool, PoolLimits
 
 SAMPLING = Sampling(0.7, 1, 50)
 
@@ -21,4 +21,4 @@ ASK = asking("hi")
 async def pool_of(*servers, key=None, **patience):
     async with ChatClient() as client:
         replicas = {"ash": [Endpoint(server.url, "ash", key) for server in servers]}
-        yield Pool(client, replicas, Patience(**patience), {"ash": Trial(sampling=SAMPLING)})
+        yield Pool(client, replicas, PoolLimits(**patience), {"ash": Trial(sampling=SAMPLING)})

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ranking.board.settings import BothBad, Settings
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 from ranking.logs.times import times
 from ranking.logs.values import Column, lookup
 from ranking.logs.votelog import with_reasons
 from ranking.methods.comparisons import TIE, Bools, Comparisons, renumber, sums
-from ranking.settings import BothBad, Settings
 
 MAX_MODELS = 5000
 

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ranking.adjustments import Adjusted
+from ranking.board.adjustments import Adjusted
+from ranking.board.selection import Selection, has
+from ranking.board.settings import Intervals, Method, Settings
+from ranking.board.standings import POINTS, find_model
 from ranking.errors import InputError
 from ranking.methods import elo
 from ranking.methods.bootstrap import bootstrap, normal_draws, sandwich
@@ -17,9 +20,6 @@ from ranking.methods.few_clusters import widening
 from ranking.methods.paired import ConfoundedError, Fit, centred, fit_paired
 from ranking.methods.resampling import Resampler
 from ranking.methods.verify import difference_from_choix
-from ranking.selection import Selection, has
-from ranking.settings import Intervals, Method, Settings
-from ranking.standings import POINTS, find_model
 from ranking.wording import listed, plural
 
 Advance = Callable[[float], None]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ranking.board.selection import Selection, has, require
+from ranking.board.settings import Cluster, Settings
 from ranking.errors import InputError
+from ranking.logs.style import FEATURES
 from ranking.methods.comparisons import ALONE, Comparisons, Floats, Ints, sums
-from ranking.selection import Selection, has, require
-from ranking.settings import Cluster, Settings
-from ranking.style import FEATURES
 from ranking.wording import listed, plural
 
 ENOUGH_CLUSTERS = 20

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ranking.disclosure import Profile, Unpublished
+from ranking.board.disclosure import Profile, Unpublished
 from ranking.errors import InputError
 from ranking.methods.comparisons import Floats
 

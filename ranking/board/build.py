@@ -9,9 +9,13 @@ from types import MappingProxyType
 import numpy as np
 import pandas as pd
 
-from ranking.adjustments import adjust
-from ranking.disclosure import Profile, Unpublished, profiles, published_siblings, under_codenames
-from ranking.estimation import Advance, Estimate, estimate
+from ranking.board.adjustments import adjust
+from ranking.board.disclosure import Profile, Unpublished, profiles, published_siblings, under_codenames
+from ranking.board.estimation import Advance, Estimate, estimate
+from ranking.board.selection import NoVotesError, Selection, select
+from ranking.board.settings import Settings, parse_anchor
+from ranking.board.standings import BASE_SCORE, POINTS, Effect, Standing, Standings, find_model
+from ranking.board.variants import choices, correct
 from ranking.logs.files import Source
 from ranking.logs.models import model_table
 from ranking.logs.votelog import VoteLog, as_log
@@ -21,10 +25,6 @@ from ranking.opinions.benchmark_files import read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
 from ranking.opinions.matching import KEYS, read_verdicts
 from ranking.opinions.powered import with_judge
-from ranking.selection import NoVotesError, Selection, select
-from ranking.settings import Settings, parse_anchor
-from ranking.standings import BASE_SCORE, POINTS, Effect, Standing, Standings, find_model
-from ranking.variants import choices, correct
 
 _STEADY_ROUNDS = 100
 

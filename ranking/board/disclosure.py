@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from ranking.board.variants import kinship
 from ranking.logs.models import is_private
 from ranking.logs.votelog import VoteLog
-from ranking.variants import kinship
 
 
 @dataclass(frozen=True)

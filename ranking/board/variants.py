@@ -6,11 +6,11 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from ranking.board.selection import Selection, has
 from ranking.logs.models import is_private
 from ranking.methods.comparisons import Bools, Floats, Ints
 from ranking.methods.subsets import refit
 from ranking.methods.winners_curse import Corrected, correct_for_selection, expected_maximum
-from ranking.selection import Selection, has
 
 _CLEAR_LEAD = 3  # standard errors
 

@@ -1,0 +1,1 @@
+"""From a vote log to standings: select, adjust, estimate, disclose."""
