@@ -4,10 +4,16 @@ from collections.abc import Sequence
 
 
 def plural(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+    """As "1 vote" or "1,200 votes"."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,.0f} {noun}{ending}"
 
 
 def listed(names: Sequence[str], most: int = 5) -> str:
     """As "a, b and c", cut short past `most`."""
-    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    shown = list(names)
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(names) - most + 1} others"]
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"

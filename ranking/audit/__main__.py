@@ -6,12 +6,9 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ranking import cli
-from ranking.audit.evidence import Evidence
-from ranking.audit.runner import AUDITS, audit_evidence, chosen, columns_for
-from ranking.logs.models import model_table
+from ranking import api, cli
+from ranking.audit.runner import AUDITS, chosen, columns_for
 from ranking.report.audit_text import format_audits
-from ranking.report.text import Format
 
 app = cli.new_app()
 
@@ -25,7 +22,7 @@ def audit(
     benchmark: Annotated[Path | None, Option(exists=True, help="A test set to look for among the prompts.")] = None,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if any audit is flagged.")] = False,
     everything: Annotated[bool, Option("--all", help="List every finding, as JSON and CSV always do.")] = False,
-    form: cli.FormatOption = Format.TABLE,
+    form: cli.FormatOption = cli.Format.TABLE,
     columns: cli.ColumnOption = None,
     skip_invalid: cli.SkipInvalidOption = False,
 ) -> None:
@@ -33,12 +30,11 @@ def audit(
     with cli.reporting():
         names = chosen(only)
         log = cli.open_log(votes, database, columns, skip_invalid, columns_for(names))
-        evidence = Evidence(log.table, model_table(models, log, battle_counts="sampling" in names), benchmark)
         with cli.progress("Auditing", len(names)) as advance:
-            report = audit_evidence(evidence, names, advance)
-    typer.echo(format_audits(report, form, everything))
+            results = api.audits_of(log, models, names, benchmark, advance)
+    typer.echo(format_audits(results, form, everything))
     cli.warn(log.warnings)
-    if strict and report.flagged:
+    if strict and any(result.flagged for result in results):
         raise typer.Exit(1)
 
 

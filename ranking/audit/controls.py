@@ -1,14 +1,14 @@
 """What the position and style audits share: a fit that controls for something, set against the main board."""
 
-from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
 
 from ranking.audit.evidence import Evidence
-from ranking.audit.results import CannotAuditError, Finding, chance
+from ranking.audit.movement import movement
+from ranking.audit.results import CannotAuditError, Finding, Outcome
 from ranking.board.adjustments import adjust
-from ranking.board.estimation import estimate
+from ranking.board.estimation import Estimate, estimate
 from ranking.board.selection import select
 from ranking.board.settings import Settings
 from ranking.board.standings import POINTS
@@ -17,35 +17,44 @@ from ranking.errors import InputError
 _ALPHA = 0.025
 
 
-def controlled(evidence: Evidence, settings: Settings, causes: dict[str, str], when: str) -> tuple[list[Finding], str]:
-    """A finding for each effect, named in `causes`, and for each model; and a clause on how far the board moves."""
+def controlled(evidence: Evidence, settings: Settings, condition: str, if_absent: str) -> Outcome:
+    """Finds the size of each effect, and how each model moves without them.
+
+    `if_absent` is the reason for skipping the audit when the log lacks what is to be controlled for.
+    """
     try:
         selection = select(evidence.selection.table, settings) if settings.style_control else evidence.selection
-        result = estimate(selection, adjust(selection, settings), replace(settings, rounds=2), lambda _: None)
+        adjusted = adjust(selection, settings)
     except InputError as error:
-        raise CannotAuditError("This " + str(error).partition(" ")[2]) from error  # in place of the flag
-    if not result.effects:
-        raise CannotAuditError("The answers never differ in style, so its effect cannot be measured.")
-    m = len(selection.names)
-    strengths = np.full(len(evidence.names), np.nan)
-    strengths[np.isin(evidence.names, selection.names)] = result.values[:m]
-    movements, clause = evidence.movements(strengths, when)
+        raise CannotAuditError(if_absent) from error
+    if not adjusted.features:
+        raise CannotAuditError("style_never_varies")
+    try:
+        result = estimate(selection, adjusted, settings, lambda _: None)
+    except InputError as error:
+        raise CannotAuditError("confounded", {"features": adjusted.features}) from error
 
-    findings = []
-    for index, name in enumerate(result.effects, m):
-        effect, (lower, upper) = result.values[index], result.limits[:, index]
-        z = abs(effect) / np.sqrt(result.covariance[index, index])
-        p_value = min(1, 2 * len(result.effects) * NormalDist().cdf(-z))
-        summary = (
-            f"{causes[name]} is worth {POINTS * effect:+z.0f} points (95% interval {POINTS * lower:+z.0f} to "
-            f"{POINTS * upper:+z.0f}), and {chance(p_value)}."
-        )
-        figures = {"effect": effect, "lower": lower, "upper": upper, "points": POINTS * effect, "p_value": p_value}
-        findings.append(Finding(name, summary, p_value < _ALPHA, figures))
-    if not result.method["converged"]:
-        if selection.used < settings.min_votes:
-            raise CannotAuditError("There are too few votes to measure this.")
-        findings = [
-            Finding(result.effects[0], "This alone predicts some votes perfectly, so its effect has no limit.", True)
-        ]
-    return sorted(findings, key=lambda finding: -abs(finding.figures.get("effect", 0))) + movements, clause
+    size = len(selection.names)
+    if result.method["converged"]:
+        effects = [_effect(result, name, index) for index, name in enumerate(result.effects, size)]
+        effects.sort(key=lambda finding: -abs(finding.figures["effect"]))
+    elif selection.used < settings.min_votes:
+        raise CannotAuditError("too_few_votes")
+    else:
+        effects = [Finding("unlimited_effect", result.effects[0], flagged=True)]
+
+    strengths = np.full(len(evidence.names), np.nan)
+    strengths[np.isin(evidence.names, selection.names)] = result.values[:size]
+    moved = movement(evidence, strengths, condition)
+    return Outcome([*effects, *moved.findings], moved.totals)
+
+
+def _effect(result: Estimate, name: str, index: int) -> Finding:
+    """The effect at `index` among the parameters. Its p-value allows for testing all of them (Bonferroni)."""
+    effect = result.values[index]
+    lower, upper = result.limits[:, index]
+    z = abs(effect) / np.sqrt(result.covariance[index, index])
+    p_value = min(1, 2 * len(result.effects) * NormalDist().cdf(-z))
+    figures = {"effect": effect, "lower": lower, "upper": upper, "points": POINTS * effect, "p_value": p_value}
+    details = {"lower_points": POINTS * lower, "upper_points": POINTS * upper}
+    return Finding("effect", name, p_value < _ALPHA, figures, details)

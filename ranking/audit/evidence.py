@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ranking.audit.results import CannotAuditError, Finding
+from ranking.audit.results import CannotAuditError
 from ranking.board.adjustments import Adjusted, adjust
 from ranking.board.estimation import Estimate, estimate
 from ranking.board.selection import Selection, has, select
@@ -19,7 +19,7 @@ from ranking.methods.comparisons import LOSS, WIN, Bools, Comparisons, Floats, I
 from ranking.methods.subsets import refit
 
 BOARD = Settings(ci=Intervals.SANDWICH, rounds=2)
-WHOLE_LOG = "all votes"  # the subject of a finding that concerns no one model
+_EQUAL = 1e-7  # log-odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Sides:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """Arrays by model are in the order of `names`."""
+
     log: pd.DataFrame  # every row, whether it counts or not
     models: pd.DataFrame | None
     benchmark: Path | None = None
@@ -62,6 +64,7 @@ class Evidence:
 
     @cached_property
     def played(self) -> Floats:
+        """Each model's votes."""
         return self.votes.votes_by_model()
 
     @cached_property
@@ -71,16 +74,25 @@ class Evidence:
 
     @cached_property
     def facts(self) -> pd.DataFrame:
-        """The model table's row for each model with votes, in their order."""
-        return (pd.DataFrame() if self.models is None else self.models).reindex(self.names)
+        """The model table's row for each model with votes."""
+        models = pd.DataFrame() if self.models is None else self.models
+        return models.reindex(self.names)
+
+    def has(self, column: str) -> bool:
+        """Whether any vote that counts has a value in this column."""
+        return has(self.selection.table, column)
 
     def column(self, name: str) -> Column:
-        if not has(self.selection.table, name):
-            raise CannotAuditError(f"This needs the column {name}, which the vote log lacks.")
+        """A column that an audit cannot do without."""
+        if not self.has(name):
+            raise CannotAuditError("no_column", {"column": name})
         return self.selection.table[name]
 
     def sides(self, strengths: Floats | None = None) -> Sides:
-        votes, strengths = self.votes, self.board.values if strengths is None else strengths
+        """The votes with what these strengths expect of them; by default, the board's."""
+        votes = self.votes
+        if strengths is None:
+            strengths = self.board.values
         won = np.select([votes.outcome == WIN, votes.outcome == LOSS], [1.0, 0.0], 0.5)
         expected = (1 + np.tanh((strengths[votes.a] - strengths[votes.b]) / 2)) / 2
         return Sides(
@@ -97,32 +109,11 @@ class Evidence:
         return refit(replace(self.votes, count=count), self.board.values, ~self.board.provisional)
 
     def ranks(self, strengths: Floats) -> Floats:
-        """Among the published models of the same group. A model without a strength has no rank."""
+        """Each model's rank among the published models of its group. One without a strength has none."""
         rivals = self.published & (self.board.groups[:, None] == self.board.groups)
         np.fill_diagonal(rivals, False)
-        return np.where(np.isnan(strengths), np.nan, 1 + (rivals & (strengths > strengths[:, None] + 1e-7)).sum(axis=1))
-
-    def movements(self, strengths: Floats, when: str) -> tuple[list[Finding], str]:
-        """A finding for each model on another board, largest move first, and a clause that sums them up."""
-        before, after = self.ranks(self.board.values), self.ranks(strengths)
-        shifts = POINTS * (strengths - self.board.values)
-        findings = []
-        for i in np.argsort(-np.abs(np.nan_to_num(shifts)), kind="stable"):
-            place = (
-                f"stays at rank {before[i]:.0f}"
-                if before[i] == after[i]
-                else f"goes from rank {before[i]:.0f} to {after[i]:.0f}"
-            )
-            change = f"moves {shifts[i]:+.1f} points and {place}" if np.isfinite(shifts[i]) else "has no votes left"
-            figures = {"score": score(self.board.values[i]), "adjusted_score": score(strengths[i]), "shift": shifts[i]}
-            figures |= {"rank": before[i], "adjusted_rank": after[i]}
-            findings.append(Finding(self.names[i], f"{when}, {self.names[i]} {change}.", False, figures))
-        changed = int(((before != after) & self.published).sum())
-        largest = np.abs(np.nan_to_num(shifts)[self.published]).max(initial=0)
-        return (
-            findings,
-            f"moves scores by up to {largest:.1f} points and changes {changed} of {self.published.sum()} ranks",
-        )
+        ahead = rivals & (strengths > strengths[:, None] + _EQUAL)
+        return np.where(np.isnan(strengths), np.nan, 1 + ahead.sum(axis=1))
 
 
 def score(strength: float) -> float:

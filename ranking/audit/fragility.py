@@ -9,42 +9,36 @@ from ranking.audit.results import CannotAuditError, Finding, Outcome
 from ranking.board.standings import POINTS
 from ranking.methods.comparisons import sums
 from ranking.methods.influence import votes_to_flip
-from ranking.methods.paired import fit_paired
-from ranking.wording import plural
+from ranking.methods.paired import Fit, fit_paired
 
 _TOP = 5
 
 
 def audit(evidence: Evidence) -> Outcome:
-    board, names, total = evidence.board, evidence.names, evidence.selection.used
-    ranked = np.flatnonzero(evidence.published & (board.groups == sums(board.groups, evidence.played, 0).argmax()))
+    board = evidence.board
+    main_group = sums(board.groups, evidence.played, 0).argmax()
+    ranked = np.flatnonzero(evidence.published & (board.groups == main_group))
     top = ranked[np.argsort(-board.values[ranked], kind="stable")][:_TOP]
     if len(top) < 2:
-        raise CannotAuditError("This needs two published models with votes.")
+        raise CannotAuditError("too_few_models")
     fit = fit_paired(evidence.votes)
-    findings = []
-    for rank, (above, below) in enumerate(pairwise(top), 1):
-        gap = POINTS * (board.values[above] - board.values[below])
-        lead = f"{names[above]}'s lead of {gap:.1f} points over {names[below]} for rank {rank}"
-        dropped = votes_to_flip(fit, above, below)
-        if dropped is None:
-            thin = bool(board.provisional[[above, below]].any())
-            summary = f"{lead} is provisional." if thin else f"No set of votes was found whose removal reverses {lead}."
-            findings.append(Finding(names[above], summary, thin, {"rank": rank, "gap": gap}))
-            continue
-        votes = dropped.count.sum()
-        summary = (
-            f"Dropping {plural(votes, 'vote')} ({100 * votes / total:.3g}% of all) reverses {lead}, as a refit "
-            "confirms."
-        )
-        # Chance alone moves a tally of n votes by about the root of n.
-        fragile = votes <= np.sqrt(evidence.played[[above, below]].sum())
-        findings.append(
-            Finding(names[above], summary, fragile, {"rank": rank, "gap": gap, "votes": votes, "share": votes / total})
-        )
-    fewest = min(findings, key=lambda finding: finding.figures.get("votes", np.inf))
-    return Outcome(
-        findings,
-        f"No order in the top {len(top)} hangs on fewer votes than chance moves. {fewest.summary}",
-        "Report such ranks as a range, and gather more votes on those models.",
-    )
+    findings = [_lead(evidence, fit, rank, above, below) for rank, (above, below) in enumerate(pairwise(top), 1)]
+    weakest = min(findings, key=lambda finding: finding.figures.get("votes", np.inf))
+    return Outcome(findings, {"top": len(top)}, highlight=weakest)
+
+
+def _lead(evidence: Evidence, fit: Fit, rank: int, above: int, below: int) -> Finding:
+    """How many votes would have to go for the model `below` to pass the one `above`."""
+    board = evidence.board
+    name = evidence.names[above]
+    figures = {"rank": rank, "gap": POINTS * (board.values[above] - board.values[below])}
+    details = {"rival": evidence.names[below]}
+    dropped = votes_to_flip(fit, above, below)
+    if dropped is None:
+        provisional = bool(board.provisional[[above, below]].any())
+        return Finding("provisional_lead" if provisional else "firm_lead", name, provisional, figures, details)
+    votes = dropped.count.sum()
+    # Chance alone moves a tally of n votes by about the root of n.
+    fragile = votes <= np.sqrt(evidence.played[[above, below]].sum())
+    figures |= {"votes": votes, "share": votes / evidence.selection.used}
+    return Finding("reversible_lead", name, fragile, figures, details)

@@ -13,17 +13,20 @@ from ranking.logs.values import is_missing
 from ranking.methods.comparisons import Bools
 
 RUN = 13  # words, as in the GPT-3 paper's test of contamination (Brown et al. 2020)
-_TABLES = {".csv", ".tsv", ".json", ".jsonl", ".parquet"}
+_SHORTEST_RUN_CHARS = 2 * RUN - 1
+_DELIMITED = {".csv", ".tsv"}
+_TABLES = {*_DELIMITED, ".json", ".jsonl", ".parquet"}
 _WORD = re.compile(r"\w+")
 
 
 def read_runs(path: Path) -> set[tuple[str, ...]]:
     """Every run of words in a text file, one item a line, or anywhere in a table."""
-    if path.suffix.lower() in {".csv", ".tsv"}:  # only its words matter, so neither separator nor header need be known
+    if path.suffix.lower() in _DELIMITED:  # only its words matter, so neither separator nor header need be known
         texts = [" ".join(read_lines(path))]
     elif _TABLES & {suffix.lower() for suffix in path.suffixes}:
         frame = read_table(path, _named, EVERY_COLUMN, "vote_log").whole()
-        texts = [*(name.replace("_", " ") for name in frame.columns), *_strings(frame.to_numpy().ravel())]
+        header = [name.replace("_", " ") for name in frame.columns]
+        texts = [*header, *_strings(frame.to_numpy().ravel())]
     else:
         texts = read_lines(path)
     runs = {run for text in texts for run in _runs(text)}
@@ -33,7 +36,9 @@ def read_runs(path: Path) -> set[tuple[str, ...]]:
 
 
 def overlapping(prompts: Iterable[str], runs: set[tuple[str, ...]]) -> Bools:
-    return np.array([len(prompt) >= 2 * RUN - 1 and not runs.isdisjoint(_runs(prompt)) for prompt in prompts], bool)
+    """Which prompts hold one of the runs."""
+    overlaps = [len(prompt) >= _SHORTEST_RUN_CHARS and not runs.isdisjoint(_runs(prompt)) for prompt in prompts]
+    return np.array(overlaps, bool)
 
 
 def _runs(text: str) -> Iterator[tuple[str, ...]]:
@@ -46,8 +51,11 @@ def _named(keys: Collection[str]) -> list[str]:
 
 
 def _strings(cells: Iterable[object]) -> Iterator[str]:
+    """All the text in these cells, however deeply it is nested."""
     for cell in cells:
-        if isinstance(cell, Mapping | list | np.ndarray):
-            yield from _strings(cell.values() if isinstance(cell, Mapping) else cell)
+        if isinstance(cell, Mapping):
+            yield from _strings(cell.values())
+        elif isinstance(cell, list | np.ndarray):
+            yield from _strings(cell)
         elif not is_missing(cell):
             yield str(cell)

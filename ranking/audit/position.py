@@ -8,10 +8,5 @@ from ranking.audit.results import Outcome
 
 
 def audit(evidence: Evidence) -> Outcome:
-    causes = {"position": "Being shown on the left"}
-    findings, clause = controlled(evidence, replace(BOARD, position_control=True), causes, "With sides held equal")
-    return Outcome(
-        findings,
-        f"Neither side is clearly favoured. {findings[0].summary}",
-        f"Allowing for it {clause}. Draw sides at random, and publish with --position-control.",
-    )
+    outcome = controlled(evidence, replace(BOARD, position_control=True), "sides_equal", if_absent="no_sides")
+    return replace(outcome, highlight=outcome.findings[0])

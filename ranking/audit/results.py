@@ -1,11 +1,15 @@
-"""What an audit reports."""
+"""What an audit finds, as data. `ranking.report.messages` has the words for it."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from types import MappingProxyType
 from typing import Any
+
+import numpy as np
+
+WHOLE_LOG = "all votes"  # the subject of a finding that concerns no one model
+_SIGNIFICANT_DIGITS = 8
 
 
 class Status(StrEnum):
@@ -16,80 +20,70 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    subject: str
-    summary: str
+    """One thing measured. Its `kind` picks the message that words it."""
+
+    kind: str
+    subject: str  # a model, provider, licence, voter or feature
     flagged: bool = False
-    figures: Mapping[str, Any] = field(default_factory=dict)  # numbers; any that is None or NaN is left out
+    figures: Mapping[str, Any] = field(default_factory=dict)  # numbers; any that is not finite is left out
+    details: Mapping[str, Any] = field(default_factory=dict)  # what else its message needs
 
     def __post_init__(self) -> None:
-        known = {name: float(n) for name, n in self.figures.items() if n is not None and math.isfinite(n)}
-        tidy = {name: int(n) if n.is_integer() else float(f"{n:.8g}") for name, n in known.items()}
-        object.__setattr__(self, "figures", MappingProxyType(tidy))
+        figures = {name: _tidy(number) for name, number in self.figures.items() if math.isfinite(number)}
+        object.__setattr__(self, "figures", figures)
+        object.__setattr__(self, "details", _plain(self.details))
         object.__setattr__(self, "flagged", bool(self.flagged))
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "subject": self.subject,
-            "summary": self.summary,
-            "flagged": self.flagged,
-            "figures": dict(self.figures),
-        }
-
-
-@dataclass(frozen=True)
-class Audit:
-    name: str
-    status: Status
-    summary: str
-    findings: tuple[Finding, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        findings = [finding.to_dict() for finding in self.findings]
-        return {"name": self.name, "status": self.status.value, "summary": self.summary, "findings": findings}
-
-
-@dataclass(frozen=True)
-class AuditReport:
-    audits: tuple[Audit, ...]
-
-    @property
-    def flagged(self) -> bool:
-        return any(audit.status is Status.FLAGGED for audit in self.audits)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
-        return {"audits": [audit.to_dict() for audit in self.audits]}
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What an audit's module returns. Its findings come most telling first."""
+    """What an audit's module returns."""
 
-    findings: list[Finding]
-    if_clear: str
-    advice: str  # what to do if anything is flagged
-
-    def as_audit(self, name: str) -> Audit:
-        findings = tuple(sorted(self.findings, key=lambda finding: not finding.flagged))
-        flags = sum(finding.flagged for finding in findings)
-        if not flags:
-            return Audit(name, Status.CLEAR, self.if_clear, findings)
-        more = f" {flags - 1:,} more {'finding is' if flags == 2 else 'findings are'} flagged." if flags > 1 else ""
-        return Audit(name, Status.FLAGGED, f"{findings[0].summary}{more} {self.advice}", findings)
+    findings: list[Finding]  # the most telling first
+    totals: Mapping[str, Any] = field(default_factory=dict)  # what the audit's own summary needs
+    highlight: Finding | None = None  # to be quoted even if nothing is flagged
 
 
 class CannotAuditError(Exception):
     """The data cannot answer the audit's question. What could be measured anyway goes in `findings`."""
 
-    def __init__(self, reason: str, findings: Iterable[Finding] = ()) -> None:
+    def __init__(self, reason: str, totals: Mapping[str, Any] | None = None, findings: Iterable[Finding] = ()) -> None:
         super().__init__(reason)
-        self.findings = tuple(findings)
+        self.reason = reason  # which picks the message
+        self.outcome = Outcome(list(findings), totals or {})
 
 
-def chance(p_value: float) -> str:
-    """How sure a test is, in words that can be quoted."""
-    if p_value < 0.001:
-        return "chance alone would do this less than once in 1,000 arenas"
-    if p_value > 0.2:
-        return "this is well within chance"
-    return f"chance alone would do this about once in {1 / p_value:,.0f} arenas"
+@dataclass(frozen=True)
+class Result:
+    """One audit's outcome under its name."""
+
+    name: str
+    findings: tuple[Finding, ...]
+    totals: Mapping[str, Any]
+    highlight: Finding | None = None
+    skipped_for: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "totals", _plain(self.totals))
+
+    @property
+    def flagged(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.flagged]
+
+    @property
+    def status(self) -> Status:
+        if self.skipped_for:
+            return Status.SKIPPED
+        return Status.FLAGGED if self.flagged else Status.CLEAR
+
+
+def _tidy(number: float) -> float:
+    """A whole number as an int, and any other without its last digits."""
+    if float(number).is_integer():
+        return int(number)
+    return float(f"{number:.{_SIGNIFICANT_DIGITS}g}")
+
+
+def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
+    """With Python's own numbers in place of NumPy's, so that they can be stored."""
+    return {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}

@@ -4,74 +4,64 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ranking.audit.evidence import WHOLE_LOG, Evidence
+from ranking.audit.evidence import Evidence
 from ranking.audit.exposure import ALPHA, exposure
-from ranking.audit.results import CannotAuditError, Finding, Outcome, chance
+from ranking.audit.movement import movement
+from ranking.audit.results import WHOLE_LOG, CannotAuditError, Finding, Outcome
 from ranking.audit.timeline import Timeline
 from ranking.board.adjustments import adjust
 from ranking.board.selection import has
 from ranking.board.settings import Cluster, Settings
 
 _MATERIAL_RATE = 0.03
-_LOST = {"failures": ("failed",), "unvoted": ("unvoted", "stopped", "abandoned")}
+# Each way of losing a battle, as a model table counts it, and the reasons for exclusion that a log gives for it.
+_LOSSES = {"failures": ("failed",), "unvoted": ("unvoted", "stopped", "abandoned")}
 
 
 def audit(evidence: Evidence) -> Outcome:
     weighted = adjust(evidence.selection, Settings(reweight=True, cluster=Cluster.NONE))
-    movements, effect = evidence.movements(evidence.refit(weighted.votes.weighted_count), "Reweighted to even sampling")
-    size = weighted.method["effective_sample_size"]
-    reweighting = f"Reweighting to even sampling {effect}."
-    overall = Finding(
-        WHOLE_LOG, f"{reweighting} The effective sample size is {size:,.0f}.", False, {"effective_sample_size": size}
-    )
-    losses = _losses(evidence)
-    if not has(evidence.selection.table, "time") and not any(finding.flagged for finding in losses):
-        raise CannotAuditError(
-            f"This needs the column time, without which a late entrant looks like an undersampled model. {reweighting}",
-            [overall, *losses, *movements],
-        )
-    shares = exposure(evidence, Timeline.of(evidence)) if has(evidence.selection.table, "time") else []
-    return Outcome(
-        [*shares, *losses, overall, *movements],
-        "No model, provider or licence was drawn more than its time in the arena and the declared sampler "
-        f"explain. {reweighting}",
-        f"{reweighting} Log every draw's true probability, mend what loses battles, and publish the "
-        "--reweight board too.",
-    )
-
-
-def _losses(evidence: Evidence) -> list[Finding]:
-    """Battles that never reach a vote hide a model's worst answers, if it has more of them than others do."""
+    moved = movement(evidence, evidence.refit(weighted.votes.weighted_count), "reweighted")
+    size = {"effective_sample_size": weighted.method["effective_sample_size"]}
+    reweighting = Finding("reweighting", WHOLE_LOG, figures=size, details=moved.totals)
     counts = _battle_counts(evidence)
+    losses = [finding for way in _LOSSES for finding in _losses(counts, way)]
+    if evidence.has("time"):
+        shares = exposure(evidence, Timeline.of(evidence))
+    elif any(finding.flagged for finding in losses):
+        shares = []
+    else:
+        raise CannotAuditError("no_times_of_entry", moved.totals, [reweighting, *losses, *moved.findings])
+    return Outcome([*shares, *losses, reweighting, *moved.findings], moved.totals)
+
+
+def _losses(counts: pd.DataFrame, way: str) -> list[Finding]:
+    """Each model's rate of battles lost in this way. A high one can hide a model's worst answers."""
+    lost = counts[way].to_numpy()
+    battles = counts["battles"].to_numpy()
+    if not lost.any():
+        return []
+    rate = lost / battles
+    others_rate = (lost.sum() - lost) / np.maximum(battles.sum() - battles, 1)
+    as_many_or_more = scipy.stats.hypergeom.sf(lost - 1, battles.sum(), lost.sum(), battles)
+    p_values = np.minimum(1, len(_LOSSES) * len(lost) * as_many_or_more)
+    flagged = (p_values < ALPHA) & (rate - others_rate >= _MATERIAL_RATE)
     findings = []
-    for column, verb in (("failures", "failed in"), ("unvoted", "got no vote in")):
-        lost, battles = counts[column].to_numpy(), counts["battles"].to_numpy()
-        if not lost.any():
-            continue
-        rate, others = lost / battles, (lost.sum() - lost) / np.maximum(battles.sum() - battles, 1)
-        p_values = np.minimum(1, 2 * len(lost) * scipy.stats.hypergeom.sf(lost - 1, battles.sum(), lost.sum(), battles))
-        for i in np.argsort(others - rate, kind="stable"):
-            name = str(counts.index[i])
-            summary = (
-                f"{name} {verb} {rate[i]:.1%} of its {battles[i]:,} battles, against {others[i]:.1%} for the other "
-                f"models; {chance(p_values[i])}."
-            )
-            figures = {f"{column}_rate": rate[i], "others_rate": others[i], "p_value": p_values[i]}
-            findings.append(
-                Finding(name, summary, p_values[i] < ALPHA and rate[i] - others[i] >= _MATERIAL_RATE, figures)
-            )
+    for model in np.argsort(others_rate - rate, kind="stable"):
+        figures = {f"{way}_rate": rate[model], "others_rate": others_rate[model], "p_value": p_values[model]}
+        findings.append(Finding(way, str(counts.index[model]), flagged[model], figures, {"battles": battles[model]}))
     return findings
 
 
 def _battle_counts(evidence: Evidence) -> pd.DataFrame:
-    """From the model table if it has them, else from the log's rows without a vote."""
+    """Each model's battles, and those lost in each way: from the model table if it has them, else from the log."""
     if evidence.models is not None and has(evidence.models, "battles"):
-        counts = evidence.models.reindex(columns=["battles", *_LOST]).fillna(0)
+        counts = evidence.models.reindex(columns=["battles", *_LOSSES]).fillna(0)
     else:
         log = evidence.log
-        rows = pd.DataFrame(
-            {"battles": log["count"]} | {k: log["count"] * log["excluded"].isin(v) for k, v in _LOST.items()}
-        )
-        a, b = (rows.groupby(log[side], observed=False).sum() for side in ("model_a", "model_b"))
-        counts = a + b
+        rows = pd.DataFrame({"battles": log["count"]})
+        for way, reasons in _LOSSES.items():
+            rows[way] = log["count"].where(log["excluded"].isin(reasons), 0)
+        as_a = rows.groupby(log["model_a"], observed=False).sum()
+        as_b = rows.groupby(log["model_b"], observed=False).sum()
+        counts = as_a + as_b
     return counts[counts["battles"] > 0].astype(int)

@@ -1,61 +1,52 @@
 """How much of a published model's score is the luck of having been picked from several variants?"""
 
-import numpy as np
+import pandas as pd
 
 from ranking.audit.evidence import BOARD, Evidence, score
 from ranking.audit.results import CannotAuditError, Finding, Outcome
 from ranking.board.selection import has
 from ranking.board.standings import POINTS
-from ranking.board.variants import Correction, choices, correct
+from ranking.board.variants import Choice, Correction, choices, correct
 from ranking.logs.models import is_private
-from ranking.wording import plural
 
 _MATERIAL_POINTS = 1
 
 
 def audit(evidence: Evidence) -> Outcome:
     models = evidence.models
-    if models is None or not (
-        has(models, "variants_tested") or ("published" in models and (has(models, "family") or has(models, "provider")))
-    ):
-        raise CannotAuditError(
-            "This needs a model table (--models) with family and published, or with variants_tested."
-        )
+    if models is None or not _tells_of_variants(models):
+        raise CannotAuditError("no_model_table")
     board = evidence.board
+    chosen = choices(models, evidence.names)
     corrections = [
         correct(choice, evidence.selection, board.values, board.covariance, ~board.provisional, BOARD.confidence)
-        for choice in choices(models, evidence.names)
+        for choice in chosen
     ]
-    fair = board.values.copy()
+    without_luck = board.values.copy()
     for correction in corrections:
-        fair[correction.choice.model] = correction.corrected.estimate
-    before, after = evidence.ranks(board.values), evidence.ranks(fair)
-    findings = [_finding(evidence, c, int(before[c.choice.model]), int(after[c.choice.model])) for c in corrections]
+        without_luck[correction.choice.model] = correction.corrected.estimate
+    ranks = evidence.ranks(board.values)
+    corrected_ranks = evidence.ranks(without_luck)
+
+    findings = []
+    for correction in corrections:
+        model = correction.choice.model
+        findings.append(_luck(evidence, correction, int(ranks[model]), int(corrected_ranks[model])))
     findings.sort(key=lambda finding: -finding.figures["luck"])
-    return Outcome(
-        findings + _providers(evidence, corrections),
-        "No published model owes a point of its score to being picked from several variants.",
-        "Quote the corrected score, and cap how many variants a provider may test at once.",
-    )
+    return Outcome(findings + _providers(evidence, models, chosen))
 
 
-def _finding(evidence: Evidence, correction: Correction, rank: int, corrected_rank: int) -> Finding:
-    choice, fair = correction.choice, correction.corrected
-    name, raw = evidence.names[choice.model], score(evidence.board.values[choice.model])
-    luck, if_identical = raw - score(fair.estimate), POINTS * correction.luck_if_identical
-    result = f"{score(fair.estimate):.0f} (95% interval {score(fair.lower):.0f} to {score(fair.upper):.0f}), " + (
-        f"still rank {rank}" if rank == corrected_rank else f"rank {corrected_rank} instead of {rank}"
-    )
-    if choice.rivals:
-        summary = (
-            f"{name} was picked from {choice.variants} variants, and about {max(luck, 0):.0f} points of its "
-            f"{raw:.0f} are luck: without it the score is {result}."
-        )
-    else:
-        summary = (
-            f"{name} was picked from {choice.variants} declared variants whose votes are not in the log. If they were "
-            f"identical, the luck to expect is {luck:.0f} points of its {raw:.0f}, which would leave {result}."
-        )
+def _tells_of_variants(models: pd.DataFrame) -> bool:
+    has_families = has(models, "family") or has(models, "provider")
+    return has(models, "variants_tested") or ("published" in models and has_families)
+
+
+def _luck(evidence: Evidence, correction: Correction, rank: int, corrected_rank: int) -> Finding:
+    choice = correction.choice
+    fair = correction.corrected
+    raw = score(evidence.board.values[choice.model])
+    luck = raw - score(fair.estimate)
+    luck_if_identical = POINTS * correction.luck_if_identical
     figures: dict[str, float] = {
         "variants": choice.variants,
         "score": raw,
@@ -63,38 +54,34 @@ def _finding(evidence: Evidence, correction: Correction, rank: int, corrected_ra
         "corrected_lower": score(fair.lower),
         "corrected_upper": score(fair.upper),
         "luck": luck,
-        "luck_if_identical": if_identical,
+        "luck_if_identical": luck_if_identical,
         "variants_with_votes": len(choice.rivals) + 1,
         "rank": rank,
         "corrected_rank": corrected_rank,
     }
     if correction.fresh is not None:
         figures |= {"fresh_score": score(correction.fresh), "fresh_votes": correction.fresh_votes}
-        summary += (
-            f" On its {plural(correction.fresh_votes, 'vote')} since publication it scores "
-            f"{score(correction.fresh):.0f}."
-        )
     # One arena's estimate of the luck is noisy, so the flag also asks whether the choice was open to luck at all.
-    flagged = luck >= _MATERIAL_POINTS or (if_identical >= _MATERIAL_POINTS and not correction.clear_winner)
-    return Finding(name, summary, flagged, figures)
+    open_to_luck = luck_if_identical >= _MATERIAL_POINTS and not correction.clear_winner
+    return Finding(
+        kind="luck" if choice.rivals else "declared_luck",
+        subject=evidence.names[choice.model],
+        flagged=luck >= _MATERIAL_POINTS or open_to_luck,
+        figures=figures,
+        details={"good_luck": max(luck, 0), "ranks": [rank, corrected_rank]},
+    )
 
 
-def _providers(evidence: Evidence, corrections: list[Correction]) -> list[Finding]:
-    models = evidence.models
-    if models is None or not has(models, "provider"):
+def _providers(evidence: Evidence, models: pd.DataFrame, chosen: list[Choice]) -> list[Finding]:
+    """How many models each provider tested and published, with the most held back first."""
+    if not has(models, "provider"):
         return []
-    table = models.assign(tested=1, shown=~is_private(models))
-    for choice in (correction.choice for correction in corrections):
-        table.loc[evidence.names[choice.model], "tested"] = choice.variants - len(choice.rivals)
-    totals = table.groupby("provider")[["tested", "shown"]].sum()
+    table = models.assign(variants_tested=1, variants_published=~is_private(models))
+    for choice in chosen:  # rivals with votes have rows of their own
+        table.loc[evidence.names[choice.model], "variants_tested"] = choice.variants - len(choice.rivals)
+    totals = table.groupby("provider")[["variants_tested", "variants_published"]].sum()
+    held_back = totals["variants_tested"] - totals["variants_published"]
     return [
-        Finding(
-            str(provider),
-            f"{provider} tested {plural(tested, 'model')} and published {shown}.",
-            False,
-            {"variants_tested": tested, "variants_published": shown},
-        )
-        for provider, tested, shown in totals.iloc[
-            np.argsort(totals["shown"] - totals["tested"], kind="stable")
-        ].itertuples()
+        Finding("provider_variants", str(provider), figures=dict(totals.loc[provider]))
+        for provider in held_back.sort_values(ascending=False, kind="stable").index
     ]

@@ -15,7 +15,7 @@ DAY = 86_400
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Times are in seconds. An epoch is a stretch in which the same models were active."""
+    """The log cut into epochs, in each of which the same models were active. Times are in seconds."""
 
     time: Floats  # (rows,) NaN if the vote has none
     first_vote: Floats  # (models,)
@@ -28,19 +28,31 @@ class Timeline:
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
         """A model is active from its submission to its retirement; where those are unknown, while it has votes."""
-        votes, time = evidence.votes, seconds(evidence.column("time"))
-        first, last = np.full(votes.models, np.inf), np.full(votes.models, -np.inf)
+        votes = evidence.votes
+        time = _seconds(evidence.column("time"))
+        first_vote = np.full(votes.models, np.inf)
+        last_vote = np.full(votes.models, -np.inf)
         for side in (votes.a, votes.b):
-            np.fmin.at(first, side, time)
-            np.fmax.at(last, side, time)
+            np.fmin.at(first_vote, side, time)
+            np.fmax.at(last_vote, side, time)
         declared = evidence.facts.reindex(columns=["submitted", "retired"])
-        submitted, retired = (seconds(declared[name]) for name in declared)
-        start, end = np.fmin(first, submitted), np.nextafter(np.fmax(last, retired), np.inf)
+        retired = _seconds(declared["retired"])
+        start = np.fmin(first_vote, _seconds(declared["submitted"]))
+        end = np.nextafter(np.fmax(last_vote, retired), np.inf)
+
         edges = np.unique(np.concatenate([start, end]))
         # Undated votes sort into a last epoch, in which every model counts as active.
         epoch = np.where(np.isnan(time), len(edges), np.searchsorted(edges, time, side="right") - 1)
         active = np.vstack([(start <= edges[:, None]) & (edges[:, None] < end), np.ones(votes.models, bool)])
-        return cls(time, first, last, retired, epoch, active, sums(epoch, votes.count, len(active)))
+        return cls(
+            time=time,
+            first_vote=first_vote,
+            last_vote=last_vote,
+            retired=retired,
+            epoch=epoch,
+            active=active,
+            epoch_votes=sums(epoch, votes.count, len(active)),
+        )
 
     @property
     def field(self) -> Floats:
@@ -49,15 +61,17 @@ class Timeline:
         return size
 
     def fair_battles(self, members: Floats) -> tuple[Floats, Floats]:
-        """Mean and variance of the places in battles that uniform draws give each column of (epochs, groups) sizes."""
+        """The mean and variance of the places in battles that uniform draws give each group.
+
+        `members` is (epochs, groups): how many of the group's models were active.
+        """
         field = self.field[:, None]
         share = members / field
-        return self.epoch_votes @ (2 * share), self.epoch_votes @ (2 * share * (1 - share) * (field - 2) / (field - 1))
+        mean = 2 * share
+        variance = 2 * share * (1 - share) * (field - 2) / (field - 1)  # of two draws without replacement
+        return self.epoch_votes @ mean, self.epoch_votes @ variance
 
 
-def seconds(column: Column) -> Floats:
-    return ((pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(seconds=1)).to_numpy(float)
-
-
-def day(time: float) -> str:
-    return f"{pd.Timestamp(time, unit='s'):%Y-%m-%d}"
+def _seconds(column: Column) -> Floats:
+    since_1970 = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    return (since_1970 / pd.Timedelta(seconds=1)).to_numpy(float)

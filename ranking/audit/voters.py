@@ -1,145 +1,176 @@
 """Does the board rest on a few voters, on careless ones, or on ones with an agenda?"""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 import scipy
 
-from ranking.audit.evidence import WHOLE_LOG, Evidence
-from ranking.audit.results import Finding, Outcome, chance
+from ranking.audit.evidence import Evidence
+from ranking.audit.movement import movement
+from ranking.audit.results import WHOLE_LOG, Finding, Outcome
 from ranking.board.selection import has
 from ranking.logs.verdicts import WINNERS
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.rigging import discoveries, leanings
-from ranking.wording import plural
 
 _FALSE_DISCOVERIES = 0.02
-_ONE_BUTTON = 0.9
-_QUICK_SECONDS, _QUICK_FEWEST = 2, 5
-_BUTTONS = ("A", "B", "tie", "both bad")
+_ONE_BUTTON = 0.9  # of a voter's votes
+_ONE_BUTTON_FEWEST = 10
+_QUICK_SECONDS = 2
+_QUICK_FEWEST = 5
+_NOBODY = 0  # the number of the voter of a vote that names none
+
+
+@dataclass(frozen=True, eq=False)
+class _Voters:
+    number: Ints  # (rows,)
+    names: list[str]  # by number
+    cast: Floats  # the votes of each
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        voters = pd.Categorical(evidence.column("voter"))
+        number = voters.codes.astype(np.int32) + 1
+        names = ["", *voters.categories]
+        cast = sums(number, evidence.votes.count, len(names))
+        cast[_NOBODY] = 0
+        return cls(number, names, cast)
+
+    def rows_of(self, findings: list[Finding]) -> Bools:
+        """The votes of these findings' subjects."""
+        return pd.Index(self.names).isin([finding.subject for finding in findings])[self.number]
 
 
 def audit(evidence: Evidence) -> Outcome:
-    voters = pd.Categorical(evidence.column("voter"))
-    voter, names = voters.codes.astype(np.int32) + 1, ["", *voters.categories]  # 0 is for votes without one
-    cast = sums(voter, evidence.votes.count, len(names))
-    cast[0] = 0
-    careless = _one_button(evidence, voter, names, cast) + _too_quick(evidence, voter, names, cast)
-    pushers = _pushers(evidence, voter, names, evidence.board.values, np.ones(len(voter), bool))
-    if pushers:  # a ring bends the fit that each of its members is tested against
-        honest = ~voters.isin([finding.subject for finding in pushers])
-        cleaned = evidence.refit(evidence.votes.count * honest)
-        pushers = _pushers(evidence, voter, names, np.where(np.isnan(cleaned), evidence.board.values, cleaned), honest)
-
-    concentration = _concentration(cast)
-    suspects = {finding.subject for finding in pushers + careless}
-    movements: list[Finding] = []
-    advice = "Recruit more voters before publishing."
-    if suspects:
-        dropped = voters.isin(list(suspects))
-        movements, clause = evidence.movements(
-            evidence.refit(evidence.votes.count * ~dropped), "Without the flagged voters"
-        )
-        advice = (
-            f"Leaving out {plural(len(suspects), 'voter')} with {plural(evidence.votes.count[dropped].sum(), 'vote')} "
-            f"{clause}. Read their battles, then exclude those that are not honest."
-        )
-    untested = (
-        ""
-        if has(evidence.selection.table, "seconds_to_vote")
-        else " Speed was not tested: there is no seconds_to_vote."
-    )
-    return Outcome(
-        [*pushers, *careless, concentration, *movements],
-        f"No voter presses one button or pushes a model beyond what taste explains. {concentration.summary}{untested}",
-        advice,
-    )
+    voters = _Voters.of(evidence)
+    suspects = [*_pushers(evidence, voters), *_one_button(evidence, voters), *_too_quick(evidence, voters)]
+    concentration = _concentration(voters.cast)
+    totals: dict[str, float] = {} if evidence.has("seconds_to_vote") else {"speed_untested": True}
+    if not suspects:
+        return Outcome([concentration], totals | {"no_suspects": True}, highlight=concentration)
+    dropped = voters.rows_of(suspects)
+    moved = movement(evidence, evidence.refit(evidence.votes.count * ~dropped), "no_suspects")
+    totals |= moved.totals
+    totals["suspects"] = len({finding.subject for finding in suspects})
+    totals["suspect_votes"] = evidence.votes.count[dropped].sum()
+    return Outcome([*suspects, concentration, *moved.findings], totals)
 
 
 def _concentration(cast: Floats) -> Finding:
+    """How unevenly the votes are spread over the voters."""
     shares = np.sort(cast[cast > 0])[::-1] / cast.sum()
-    effective, top = 1 / (shares @ shares), shares[: max(1, len(shares) // 100)].sum()
-    summary = (
-        f"The busiest of {plural(len(shares), 'voter')} cast {shares[0]:.1%} of the votes, and together they count "
-        f"for as much as {effective:,.0f} equally busy ones."
-    )
+    busiest_percent = max(1, len(shares) // 100)
     figures = {
         "voters": len(shares),
-        "effective_voters": effective,
+        "effective_voters": 1 / (shares @ shares),
         "top_voter_share": shares[0],
-        "top_1_percent_share": top,
+        "top_1_percent_share": shares[:busiest_percent].sum(),
     }
-    return Finding(WHOLE_LOG, summary if len(shares) > 1 else "One voter cast every vote.", shares[0] > 0.5, figures)
+    kind = "concentration" if len(shares) > 1 else "one_voter"
+    return Finding(kind, WHOLE_LOG, shares[0] > 1 / 2, figures)
 
 
-def _one_button(evidence: Evidence, voter: Ints, names: list[str], cast: Floats) -> list[Finding]:
+def _one_button(evidence: Evidence, voters: _Voters) -> list[Finding]:
+    """Finds the voters who nearly always give the same verdict, when others do not."""
     button = evidence.selection.table["winner"].cat.codes.to_numpy()
-    presses = sums(voter * len(WINNERS) + button, evidence.votes.count, len(names) * len(WINNERS)).reshape(
-        len(names), -1
-    )
-    tested = np.flatnonzero(cast >= 10)
-    favourite, most, n = presses[tested].argmax(axis=1), presses[tested].max(axis=1), cast[tested]
-    usual = (presses.sum(axis=0)[favourite] - most + 1) / (presses.sum() - n + 2)
-    p_values = np.minimum(1, len(WINNERS) * scipy.special.betainc(most, n - most + 1, usual))
-    return [
-        Finding(
-            names[tested[i]],
-            f'Voter {names[tested[i]]} chose "{_BUTTONS[favourite[i]]}" in {most[i]:,.0f} of {n[i]:,.0f} votes, where '
-            f"others do in {usual[i]:.0%}; {chance(min(1, p_values[i] * len(tested)))}.",
-            True,
-            {"votes": n[i], "one_button_share": most[i] / n[i], "p_value": p_values[i]},
-        )
-        for i in np.flatnonzero(discoveries(p_values, _FALSE_DISCOVERIES / 2) & (most >= _ONE_BUTTON * n))
-    ]
+    cell = voters.number * len(WINNERS) + button
+    presses = sums(cell, evidence.votes.count, len(voters.names) * len(WINNERS)).reshape(-1, len(WINNERS))
+    tested = np.flatnonzero(voters.cast >= _ONE_BUTTON_FEWEST)
+    cast = voters.cast[tested]
+    favourite = presses[tested].argmax(axis=1)
+    most = presses[tested].max(axis=1)
+    usual = (presses.sum(axis=0)[favourite] - most + 1) / (presses.sum() - cast + 2)  # by Laplace's rule
+    as_many_or_more = scipy.special.betainc(most, cast - most + 1, usual)
+    p_values = np.minimum(1, len(WINNERS) * as_many_or_more)
+    flagged = discoveries(p_values, _FALSE_DISCOVERIES / 2) & (most >= _ONE_BUTTON * cast)
+
+    findings = []
+    for test in np.flatnonzero(flagged):
+        figures = {"votes": cast[test], "one_button_share": most[test] / cast[test], "p_value": p_values[test]}
+        details = {
+            "button": WINNERS[favourite[test]],
+            "presses": most[test],
+            "usual_share": usual[test],
+            "p_value_of_any": min(1, p_values[test] * len(tested)),
+        }
+        findings.append(Finding("one_button", voters.names[tested[test]], True, figures, details))
+    return findings
 
 
-def _too_quick(evidence: Evidence, voter: Ints, names: list[str], cast: Floats) -> list[Finding]:
-    if not has(evidence.selection.table, "seconds_to_vote"):
+def _too_quick(evidence: Evidence, voters: _Voters) -> list[Finding]:
+    """Finds the voters most of whose votes came too soon for the answers to have been read."""
+    if not evidence.has("seconds_to_vote"):
         return []
-    seconds = evidence.selection.table["seconds_to_vote"].to_numpy()
-    quick = sums(voter, evidence.votes.count * (seconds < _QUICK_SECONDS), len(names))
-    return [
-        Finding(
-            names[i],
-            f"Voter {names[i]} cast {quick[i]:,.0f} of {cast[i]:,.0f} votes in under {_QUICK_SECONDS} "
-            "seconds, too fast to read.",
-            True,
-            {"votes": cast[i], "too_quick_share": quick[i] / cast[i]},
-        )
-        for i in np.flatnonzero((quick >= _QUICK_FEWEST) & (quick > cast / 2) & (cast > 0))
-    ]
+    is_quick = evidence.column("seconds_to_vote").to_numpy() < _QUICK_SECONDS
+    quick = sums(voters.number, evidence.votes.count * is_quick, len(voters.names))
+    cast = voters.cast
+    findings = []
+    for voter in np.flatnonzero((quick >= _QUICK_FEWEST) & (quick > cast / 2) & (cast > 0)):
+        figures = {"votes": cast[voter], "too_quick_share": quick[voter] / cast[voter]}
+        details = {"quick_votes": quick[voter], "seconds": _QUICK_SECONDS}
+        findings.append(Finding("too_quick", voters.names[voter], True, figures, details))
+    return findings
 
 
-def _pushers(evidence: Evidence, voter: Ints, names: list[str], strengths: Floats, fitted: Bools) -> list[Finding]:
+def _pushers(evidence: Evidence, voters: _Voters) -> list[Finding]:
+    """Finds the voters who lift or sink a model or a provider.
+
+    A ring bends the fit that each of its members is tested against, so all are tested again without those first found.
+    """
+    strengths = evidence.board.values
+    found = _test_leanings(evidence, voters, strengths, fitted=np.ones(len(voters.number), bool))
+    if not found:
+        return []
+    honest = ~voters.rows_of(found)
+    cleaned = evidence.refit(evidence.votes.count * honest)
+    return _test_leanings(evidence, voters, np.where(np.isnan(cleaned), strengths, cleaned), fitted=honest)
+
+
+def _test_leanings(evidence: Evidence, voters: _Voters, strengths: Floats, fitted: Bools) -> list[Finding]:
+    """Tests each voter on each target, against `strengths` that came from the `fitted` rows."""
     sides = evidence.sides(strengths)
-    targets = [(np.arange(len(evidence.names)), evidence.names)]
-    if has(evidence.facts, "provider"):
-        provider, providers = pd.factorize(evidence.facts["provider"])
-        several = (provider >= 0) & (np.bincount(provider + 1)[provider + 1] > 1)
-        targets.append((np.where(several, provider, -1), [f"{name}'s models" for name in providers]))
     tests = []
-    labels: list[str] = []
-    for target, called in targets:
-        own = target[sides.model]
-        use = (own >= 0) & (own != target[sides.opponent]) & (voter[sides.row] > 0)
-        if use.any():
-            row = sides.row[use]
-            found = leanings(voter[row], own[use], sides.count[use], sides.won[use], sides.expected[use], fitted[row])
-            tests.append(pd.DataFrame(vars(found)).assign(target=found.target + len(labels)))
-            labels += called
-    table = pd.concat(tests)
-    # Pushing one model also depresses its opponents, so each voter is reported once, for the strongest leaning.
-    flagged = (
-        table[discoveries(table["p_value"].to_numpy(), _FALSE_DISCOVERIES)]
-        .sort_values("p_value")
-        .drop_duplicates("voter")
-    )
-    return [
-        Finding(
-            names[who],
-            f"Voter {names[who]} gave {labels[target]} {won:.0%} of {n:,.0f} votes, where other voters predict "
-            f"{expected:.0%}; even allowing for taste, {chance(min(1, p_value * len(table)))}.",
-            True,
-            {"votes": n, "won_share": won, "expected_share": expected, "p_value": p_value},
+    for kind, (target_of, names) in _targets(evidence).items():
+        target = target_of[sides.model]
+        usable = (target >= 0) & (target != target_of[sides.opponent]) & (voters.number[sides.row] != _NOBODY)
+        if not usable.any():
+            continue
+        row = sides.row[usable]
+        found = leanings(
+            voter=voters.number[row],
+            target=target[usable],
+            count=sides.count[usable],
+            won=sides.won[usable],
+            expected=sides.expected[usable],
+            fitted=fitted[row],
         )
-        for who, target, n, won, expected, p_value in flagged.itertuples(index=False)
-    ]
+        tests.append(pd.DataFrame(vars(found)).assign(kind=kind, target=np.array(names, object)[found.target]))
+    table = pd.concat(tests)
+    flagged = table[discoveries(table["p_value"].to_numpy(), _FALSE_DISCOVERIES)]
+    # Pushing one model also depresses its opponents, so each voter is reported once, for the strongest leaning.
+    strongest = flagged.sort_values("p_value").drop_duplicates("voter")
+
+    findings = []
+    for test in strongest.to_dict("records"):
+        figures = {
+            "votes": test["votes"],
+            "won_share": test["won"],
+            "expected_share": test["expected"],
+            "p_value": test["p_value"],
+        }
+        details = {"target": test["target"], "p_value_of_any": min(1, test["p_value"] * len(table))}
+        findings.append(Finding(test["kind"], voters.names[test["voter"]], True, figures, details))
+    return findings
+
+
+def _targets(evidence: Evidence) -> dict[str, tuple[Ints, list[str]]]:
+    """For each kind of finding, the target that each model belongs to, or -1, and the targets' names."""
+    model: Ints = np.arange(len(evidence.names))
+    targets = {"pushes_model": (model, evidence.names)}
+    if has(evidence.facts, "provider"):
+        provider, names = pd.factorize(evidence.facts["provider"])
+        has_several = (provider >= 0) & (np.bincount(provider + 1)[provider + 1] > 1)
+        targets["pushes_provider"] = (np.where(has_several, provider, -1), list(names))
+    return targets

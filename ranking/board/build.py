@@ -1,138 +1,58 @@
-"""From a vote log to standings."""
+"""Runs the steps from a vote log to standings, and lays out the result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
-from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ranking.board.adjustments import adjust
-from ranking.board.disclosure import Profile, Unpublished, profiles, published_siblings, under_codenames
+from ranking.board.adjustments import Adjusted, adjust
+from ranking.board.disclosure import Disclosure
 from ranking.board.estimation import Advance, Estimate, estimate
+from ranking.board.inputs import Inputs
 from ranking.board.selection import NoVotesError, Selection, select
-from ranking.board.settings import Settings, parse_anchor
-from ranking.board.standings import BASE_SCORE, POINTS, Effect, Standing, Standings, find_model
+from ranking.board.settings import Settings
+from ranking.board.standings import BASE_SCORE, POINTS, Effect, Profile, Standing, Standings, Unpublished, find_model
 from ranking.board.variants import choices, correct
-from ranking.logs.files import Source
-from ranking.logs.models import model_table
-from ranking.logs.votelog import VoteLog, as_log
+from ranking.logs.models import is_private
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.ranks import rank_ranges, ranks
-from ranking.opinions.benchmark_files import read_benchmarks
-from ranking.opinions.benchmarks import with_benchmarks
-from ranking.opinions.matching import KEYS, read_verdicts
-from ranking.opinions.powered import with_judge
 
 _STEADY_ROUNDS = 100
+_DIGITS = 6  # later ones depend on the order of sums
 
-
-def rank(
-    votes: VoteLog | Source | Sequence[Source],
-    *,
-    models: Source | None = None,
-    judge: Source | None = None,
-    judge_name: str | None = None,
-    benchmarks: Sequence[str | Path] = (),
-    baseline: str | None = None,
-    method: str = "bradley-terry",
-    ci: str = "bootstrap",
-    rounds: int = 1000,
-    seed: int = 0,
-    confidence: float = 0.95,
-    cluster: str | None = None,
-    anchor: str | tuple[str, float] | Mapping[str, float] | None = None,
-    both_bad: str = "tie",
-    style_control: bool = False,
-    position_control: bool = False,
-    reweight: bool = False,
-    min_votes: int = 30,
-    category: str | None = None,
-    language: str | None = None,
-    since: str | date | None = None,
-    until: str | date | None = None,
-    verify: bool = False,
-    public: bool = False,
-) -> Standings:
-    """Standings from a `VoteLog`, or from anything that `read_votes` takes.
-
-    Each setting is the flag of that name of `python -m ranking.fit`. Bad input raises `InputError`.
-    """
-    settings = Settings(
-        method=method,
-        ci=ci,
-        rounds=rounds,
-        seed=seed,
-        confidence=confidence,
-        cluster=cluster,
-        anchor=parse_anchor(anchor),
-        both_bad=both_bad,
-        style_control=style_control,
-        position_control=position_control,
-        reweight=reweight,
-        min_votes=min_votes,
-        category=category,
-        language=language,
-        since=since,
-        until=until,
-        verify=verify,
-        public=public,
-        baseline=baseline,
-    )
-    log = as_log(votes, settings.columns() | set(KEYS if judge is not None else ()))
-    verdicts = None if judge is None else read_verdicts(judge, settings.columns(), judge_name)
-    standings = build_standings(log, settings, model_table(models, log), verdicts=verdicts)
-    return with_benchmarks(standings, read_benchmarks(benchmarks)) if benchmarks else standings
+Refine = Callable[[Estimate, Selection, Adjusted], Estimate]
+"""Improves an estimate with evidence from outside the votes."""
 
 
 def build_standings(
-    log: VoteLog,
-    settings: Settings,
-    models: pd.DataFrame | None = None,
-    advance: Advance = lambda _: None,
-    verdicts: VoteLog | None = None,
+    inputs: Inputs, settings: Settings, advance: Advance = lambda _: None, refine: Refine | None = None
 ) -> Standings:
-    if models is not None and settings.is_main_board and choices(models, list(models.index)):
-        log = log.load("time")
-    if models is not None and settings.public:
-        verdicts = None if verdicts is None else under_codenames(verdicts, models)[0]
-        log, models = under_codenames(log, models)
-    selection = select(log.table, settings)
+    """Selects the votes, adjusts for what the settings ask, estimates, and ranks the models that may be shown."""
+    selection = select(inputs.log.table, settings)
     adjusted = adjust(selection, settings)
     result = estimate(selection, adjusted, settings, advance)
-
-    m = len(selection.names)
     origin = _origin(selection, result, settings)
-    described = [None] * m if models is None else _described(selection, result, origin, settings, models)
-    if verdicts is not None:  # after the corrections, since variants were chosen on the human votes
-        settings.check_takes_a_judge()
-        result = with_judge(result, selection, adjusted, select(verdicts.table, settings), settings)
-    shown = np.array([not (settings.public and profile and profile.private) for profile in described])
+    profiles = _profiles(inputs.models, selection, result, origin, settings)
+    if refine:  # after the corrections in the profiles, since variants were chosen on the human votes
+        result = refine(result, selection, adjusted)
+
+    shown = np.array([not (settings.public and profile and profile.private) for profile in profiles])
     if not shown.any():
         raise NoVotesError("No published model has votes yet.")
     if settings.baseline:
         find_model(settings.baseline, [selection.names[model] for model in np.flatnonzero(shown)])
-    rows = _rows(selection, result, origin, shown, described, settings.confidence)
+    rows = _rows(selection, result, origin, shown, profiles, settings.confidence)
     order = sorted(np.flatnonzero(shown), key=lambda model: (rows[model].group, rows[model].rank, rows[model].model))
-
-    warnings = [*log.warnings, *adjusted.warnings, *result.warnings]
-    if (groups := max(row.group for row in rows)) > 1:
-        warnings.append(
-            f"The models form {groups} groups that never met. Each is ranked apart, and scores from different groups "
-            "cannot be compared."
-        )
-    if settings.rounds < _STEADY_ROUNDS:
-        warnings.append(f"With fewer than {_STEADY_ROUNDS} rounds, the intervals and rank ranges are rough.")
-    figures = np.vstack([result.values, result.limits]).T[m:]
     return Standings(
         rows=tuple(rows[model] for model in order),
         method=MappingProxyType(settings.to_dict() | adjusted.method | result.method),
-        votes=MappingProxyType({"read": len(log), "used": selection.used, "excluded": selection.excluded}),
-        effects=MappingProxyType({name: Effect(*_tidy(f)) for name, f in zip(result.effects, figures, strict=True)}),
-        warnings=tuple(warnings),
-        unpublished=() if models is None else _unpublished([rows[i] for i in np.flatnonzero(~shown)], models),
+        votes=MappingProxyType({"read": len(inputs.log), "used": selection.used, "excluded": selection.excluded}),
+        effects=MappingProxyType(_effects(result, len(rows))),
+        warnings=(*inputs.log.warnings, *adjusted.warnings, *result.warnings, *_warnings(rows, settings)),
+        unpublished=_unpublished([rows[model] for model in np.flatnonzero(~shown)], inputs.models),
         _covariance=result.covariance[np.ix_(order, order)] * POINTS**2,
     )
 
@@ -141,25 +61,46 @@ def _origin(selection: Selection, result: Estimate, settings: Settings) -> Float
     """For each model, the score that a strength of zero stands for."""
     if settings.anchor is None:
         return np.full(len(selection.names), BASE_SCORE)
-    anchor = find_model(settings.anchor[0], selection.names)
-    return np.where(result.groups == result.groups[anchor], settings.anchor[1], BASE_SCORE)
+    name, score = settings.anchor
+    anchor = find_model(name, selection.names)
+    return np.where(result.groups == result.groups[anchor], score, BASE_SCORE)
 
 
-def _described(
-    selection: Selection, result: Estimate, origin: Floats, settings: Settings, models: pd.DataFrame
-) -> list[Profile]:
-    m, described = len(selection.names), profiles(models, selection.names)
+def _profiles(
+    models: pd.DataFrame | None, selection: Selection, result: Estimate, origin: Floats, settings: Settings
+) -> Sequence[Profile | None]:
+    """What the model table says of each model, and on the main board the corrected score of each that was chosen."""
+    size = len(selection.names)
+    if models is None:
+        return [None] * size
+    profiles = _from_table(models, selection.names)
     for choice in choices(models, selection.names):
-        profile = replace(described[choice.model], variants=choice.variants)
+        profile = replace(profiles[choice.model], variants=choice.variants)
         if settings.is_main_board:
-            strengths, covariance = result.values[:m], result.covariance[:m, :m]
+            strengths = result.values[:size]
+            covariance = result.covariance[:size, :size]
             fair = correct(choice, selection, strengths, covariance, ~result.provisional, settings.confidence).corrected
-            score, lower, upper = _tidy(
-                origin[choice.model] + POINTS * np.array([fair.estimate, fair.lower, fair.upper])
-            )
+            scores = origin[choice.model] + POINTS * np.array([fair.estimate, fair.lower, fair.upper])
+            score, lower, upper = _rounded(scores)
             profile = replace(profile, corrected=score, corrected_lower=lower, corrected_upper=upper)
-        described[choice.model] = profile
-    return described
+        profiles[choice.model] = profile
+    return profiles
+
+
+def _from_table(models: pd.DataFrame, names: list[str]) -> list[Profile]:
+    table = models.assign(private=is_private(models))
+    table = table.reindex(names, columns=["provider", "licence", "price", "retired", "private"])
+    rows: list[dict[Any, Any]] = table.astype(object).where(table.notna(), None).to_dict("records")
+    return [
+        Profile(
+            provider=row["provider"],
+            licence=row["licence"],
+            price=row["price"],
+            retired=row["retired"] is not None,
+            private=bool(row["private"]),
+        )
+        for row in rows
+    ]
 
 
 def _rows(
@@ -167,44 +108,79 @@ def _rows(
     result: Estimate,
     origin: Floats,
     ranked: Bools,
-    described: Sequence[Profile | None],
+    profiles: Sequence[Profile | None],
     confidence: float,
 ) -> list[Standing]:
-    m = len(selection.names)
-    strengths, played = result.values[:m], selection.votes.votes_by_model()
+    """A row for every model, by number. Only those in `ranked` have ranks."""
+    size = len(selection.names)
+    strengths = result.values[:size]
+    played = selection.votes.votes_by_model()
     groups = _numbered_by_size(result.groups, played)
-    scores = (origin + POINTS * np.vstack([strengths, result.limits[:, :m]])).T
-    places = np.zeros((m, 3), int)
+    scores = (origin + POINTS * np.vstack([strengths, result.limits[:, :size]])).T
+    places = np.zeros((size, 3), int)
     for group in np.unique(groups[ranked]):
         members = np.flatnonzero((groups == group) & ranked)
-        own = strengths[members]
-        places[members] = np.column_stack([ranks(own), *rank_ranges(own, result.draws[members], confidence)])
+        best, worst = rank_ranges(strengths[members], result.draws[members], confidence)
+        places[members] = np.column_stack([ranks(strengths[members]), best, worst])
+
     rows = []
-    for i, (rank, best, worst) in enumerate(places.tolist()):
-        value, lower, upper = _tidy(scores[i])
-        facts = (int(played[i]), int(groups[i]), bool(result.provisional[i]), described[i])
-        rows.append(Standing(selection.names[i], value, lower, upper, rank, best, worst, *facts))
+    for model, (rank, rank_best, rank_worst) in enumerate(places.tolist()):
+        score, lower, upper = _rounded(scores[model])
+        row = Standing(
+            model=selection.names[model],
+            score=score,
+            lower=lower,
+            upper=upper,
+            rank=rank,
+            rank_best=rank_best,
+            rank_worst=rank_worst,
+            votes=int(played[model]),
+            group=int(groups[model]),
+            provisional=bool(result.provisional[model]),
+            profile=profiles[model],
+        )
+        rows.append(row)
     return rows
 
 
-def _unpublished(rows: list[Standing], models: pd.DataFrame) -> tuple[Unpublished, ...]:
-    siblings = published_siblings(models) if rows else {}
+def _effects(result: Estimate, models: int) -> dict[str, Effect]:
+    figures = np.vstack([result.values, result.limits]).T[models:]
+    return {name: Effect(*_rounded(own)) for name, own in zip(result.effects, figures, strict=True)}
+
+
+def _warnings(rows: list[Standing], settings: Settings) -> list[str]:
+    warnings = []
+    groups = max(row.group for row in rows)
+    if groups > 1:
+        warnings.append(
+            f"The models form {groups} groups that never met. Each is ranked apart, and scores from different groups "
+            "cannot be compared."
+        )
+    if settings.rounds < _STEADY_ROUNDS:
+        warnings.append(f"With fewer than {_STEADY_ROUNDS} rounds, the intervals and rank ranges are rough.")
+    return warnings
+
+
+def _unpublished(rows: list[Standing], models: pd.DataFrame | None) -> tuple[Unpublished, ...]:
+    """The rows that a public board leaves out, with the scores of those that a sibling has disclosed."""
+    siblings = Disclosure.of(models).siblings if rows else {}
     variants = []
     for row in sorted(rows, key=lambda row: row.model):
-        provider = row.profile.provider if row.profile else None
-        disclosed = (siblings[row.model], row.score, row.lower, row.upper, row.votes) if row.model in siblings else None
-        # A codename is shown at the reveal, so its maker stays unnamed until a sibling is published.
-        variants.append(Unpublished(row.model, provider, *disclosed) if disclosed else Unpublished(row.model, None))
+        variant = Unpublished(row.model, row.profile.provider if row.profile else None)
+        if row.model in siblings:
+            figures = {"score": row.score, "lower": row.lower, "upper": row.upper}
+            variant = Unpublished(row.model, variant.provider, siblings[row.model], **figures, votes=row.votes)
+        variants.append(variant)
     return tuple(variants)
 
 
 def _numbered_by_size(groups: Ints, played: Floats) -> Ints:
-    """Group 1 has the most votes."""
+    """Each model's group, renumbered so that group 1 has the most votes."""
     order = np.argsort(-sums(groups, played, 0), kind="stable")
     return np.argsort(order)[groups] + 1
 
 
-def _tidy(figures: Floats) -> tuple[float, float, float]:
-    """Without the last digits, which depend on the order of sums."""
-    value, lower, upper = (round(float(figure), 6) + 0.0 for figure in figures)
+def _rounded(figures: Floats) -> tuple[float, float, float]:
+    """An estimate and its limits. Adding 0.0 turns -0.0 into 0.0."""
+    value, lower, upper = (round(float(figure), _DIGITS) + 0.0 for figure in figures)
     return value, lower, upper

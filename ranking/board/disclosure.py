@@ -1,77 +1,86 @@
-"""What a model table adds to the standings, and what a public board leaves out of them."""
+"""What the public may know of a model table and its votes. Every public output is masked by this one rule.
 
+A model that is unpublished goes by its codename, and nothing is told of it but its dates and its battles. Once a
+variant that was tested beside it has been published, its provider, its family and its score are told too, since the
+correction for luck rests on them. A voter is never named.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Self
 
 import pandas as pd
 
-from ranking.board.variants import kinship
+from ranking.board.families import families
 from ranking.logs.models import is_private
 from ranking.logs.votelog import VoteLog
 
-
-@dataclass(frozen=True)
-class Profile:
-    """What the model table says of a model. The corrected score is for one that was chosen from several variants."""
-
-    provider: str | None = None
-    licence: str | None = None
-    price: float | None = None
-    retired: bool = False
-    private: bool = False
-    variants: int = 1
-    corrected: float | None = None
-    corrected_lower: float | None = None
-    corrected_upper: float | None = None
+# Any other column of a model table, a new one included, is secret while its model is unpublished.
+_NEVER_SECRET = {"codename", "submitted", "published", "retired", "battles", "failures", "unvoted"}
+_TOLD_WITH_A_SIBLING = {"provider", "family"}
 
 
 @dataclass(frozen=True)
-class Unpublished:
-    """A private variant on a public board. Its score is disclosed once a sibling has been published."""
+class Disclosure:
+    """The rule, as it applies to one model table. Both mappings are by an unpublished model's real name."""
 
-    codename: str
-    provider: str | None
-    sibling_of: str | None = None
-    score: float | None = None
-    lower: float | None = None
-    upper: float | None = None
-    votes: int | None = None
+    codenames: Mapping[str, str]
+    siblings: Mapping[str, str]  # the variant whose publication disclosed it
+
+    @classmethod
+    def of(cls, models: pd.DataFrame | None) -> Self:
+        if models is None:
+            return cls({}, {})
+        return cls(_codenames(models), _disclosing_siblings(models))
+
+    def public_name(self, model: str) -> str:
+        return self.codenames.get(model, model)
+
+    def may_tell(self, model: str, column: str) -> bool:
+        """Whether the public may see this cell of the model table."""
+        if model not in self.codenames or column in _NEVER_SECRET:
+            return True
+        return model in self.siblings and column in _TOLD_WITH_A_SIBLING
+
+    def mask_models(self, models: pd.DataFrame) -> pd.DataFrame:
+        """The model table under public names, with each secret cell emptied."""
+        cells = {column: [self.may_tell(model, column) for model in models.index] for column in models.columns}
+        public = pd.DataFrame(cells, models.index, dtype=bool)
+        return models.where(public).rename(index=self.public_name)
+
+    def mask_log(self, log: VoteLog) -> VoteLog:
+        """The votes under public names, by voters who are only numbered. Loading more columns would undo this."""
+        masked = {side: log.table[side].cat.rename_categories(self.public_name) for side in ("model_a", "model_b")}
+        if "voter" in log.table:
+            voters = log.table["voter"].cat
+            masked["voter"] = voters.rename_categories([str(number) for number in range(len(voters.categories))])
+        warnings = tuple(warning for warning in log.warnings if not self._names_a_secret(warning))
+        return replace(log, table=log.table.assign(**masked), warnings=warnings)
+
+    def _names_a_secret(self, text: str) -> bool:
+        return any(name.casefold() in text.casefold() for name in self.codenames)
 
 
-def profiles(models: pd.DataFrame, names: list[str]) -> list[Profile]:
-    table = models.assign(private=is_private(models)).reindex(
-        names, columns=["provider", "licence", "price", "retired", "private"]
-    )
-    rows: list[dict[Any, Any]] = table.astype(object).where(table.notna(), None).to_dict("records")
-    return [
-        Profile(r["provider"], r["licence"], r["price"], r["retired"] is not None, bool(r["private"])) for r in rows
-    ]
-
-
-def under_codenames(log: VoteLog, models: pd.DataFrame) -> tuple[VoteLog, pd.DataFrame]:
-    """Renames the private models before anything is computed, so that no table, warning or finding can name one."""
+def _codenames(models: pd.DataFrame) -> dict[str, str]:
     private = models[is_private(models)]
-    given = private["codename"] if "codename" in private else [None] * len(private)
-    codenames = {
-        name: code if isinstance(code, str) else f"unpublished variant {number}"
-        for number, (name, code) in enumerate(zip(private.index, given, strict=True), 1)
+    given = private.reindex(columns=["codename"])["codename"]
+    return {
+        str(name): codename if isinstance(codename, str) else f"unpublished variant {number}"
+        for number, (name, codename) in enumerate(given.items(), 1)
     }
-    sides = {
-        side: log.table[side].cat.rename_categories(lambda n: codenames.get(n, n)) for side in ("model_a", "model_b")
-    }
-    hidden = [name.casefold() for name in codenames]
-    warnings = tuple(text for text in log.warnings if not any(name in text.casefold() for name in hidden))
-    return replace(log, table=log.table.assign(**sides), warnings=warnings), models.rename(index=codenames)
 
 
-def published_siblings(models: pd.DataFrame) -> dict[str, str]:
-    """For each private model, the variant of its family whose publication discloses it, if there is one."""
-    private, kin = is_private(models), kinship(models)
-    submitted = models["submitted"] if "submitted" in models else pd.Series(pd.NaT, models.index, "datetime64[us, UTC]")
-    found = {}
+def _disclosing_siblings(models: pd.DataFrame) -> dict[str, str]:
+    """For each private model, the first of its family to go from private to published after it had entered."""
+    private = is_private(models)
+    family = families(models)
+    dates = models.reindex(columns=["submitted", "published"]).astype(pd.DatetimeTZDtype("us", "UTC"))
+    # Comparisons are negated so that a date which is unknown rules nothing out.
+    once_private = ~private & ~(dates["published"] <= dates["submitted"])
+    siblings = {}
     for name in models.index[private]:
-        published = models["published"][~private & (kin == kin[name])]
-        later = published[~(published <= submitted[name]) & ~(published <= submitted[published.index])]
-        if len(later):
-            found[name] = str(later.idxmin())
-    return found
+        published_since = ~(dates["published"] <= dates["submitted"][name])
+        published = dates["published"][once_private & published_since & (family == family[name])]
+        if len(published):
+            siblings[name] = str(published.idxmin())
+    return siblings

@@ -3,19 +3,33 @@
 import copy
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
 
-from ranking.board.disclosure import Profile, Unpublished
 from ranking.errors import InputError
 from ranking.methods.comparisons import Floats
 
 BASE_SCORE = 1000.0
 POINTS = 400 / math.log(10)  # to a unit of log-odds
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the model table says of a model. The corrected score is for one that was chosen from several variants."""
+
+    provider: str | None = None
+    licence: str | None = None
+    price: float | None = None
+    retired: bool = False
+    private: bool = False
+    variants: int = 1
+    corrected: float | None = None
+    corrected_lower: float | None = None
+    corrected_upper: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,8 +55,21 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Unpublished:
+    """A private variant on a public board. Its score is disclosed once a sibling has been published."""
+
+    codename: str
+    provider: str | None
+    sibling_of: str | None = None
+    score: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    votes: int | None = None
+
+
+@dataclass(frozen=True)
 class Effect:
-    """In log-odds."""
+    """What a feature of an answer, or a tie, adds to the logit, in log-odds."""
 
     estimate: float
     lower: float
@@ -77,50 +104,58 @@ class Standings:
 
     @property
     def table(self) -> pd.DataFrame:
+        """One row a model."""
         return pd.DataFrame(self.to_dict()["standings"])
 
     @property
     def covariance(self) -> pd.DataFrame:
-        """Of the scores, in points squared, with models for rows and columns."""
+        """The covariance of the scores, in points squared, with models for rows and columns."""
         models = [row.model for row in self.rows]
         return pd.DataFrame(self._covariance, models, models, copy=True)
 
     def win_probability(self, model: str, opponent: str) -> float:
         """The chance that `model` is preferred, counting a tie as half, with style and side held equal."""
-        names = [row.model for row in self.rows]
-        first, second = (self.rows[find_model(name, names)] for name in (model, opponent))
+        first = self._row(model)
+        second = self._row(opponent)
         if first.group != second.group:
             raise InputError(f"No chain of battles links {model} to {opponent}, so their scores cannot be compared.")
-        half = (first.score - second.score) / POINTS / 2
-        tie = math.exp(self.effects["tie"].estimate) if "tie" in self.effects else 0.0
-        return 0.5 + math.sinh(half) / (2 * math.cosh(half) + tie)
-
-    def _against_baseline(self, row: Standing) -> dict[str, float | None]:
-        if not (baseline := self.method["baseline"]):
-            return {}
-        linked = self.rows[find_model(baseline, [own.model for own in self.rows])].group == row.group
-        return {"win_rate": round(self.win_probability(row.model, baseline), 6) if linked else None}
+        half_logit = (first.score - second.score) / POINTS / 2
+        tie_odds = math.exp(self.effects["tie"].estimate) if "tie" in self.effects else 0.0
+        return 0.5 + math.sinh(half_logit) / (2 * math.cosh(half_logit) + tie_odds)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        return {
+        document = {
             "method": copy.deepcopy(dict(self.method)),
             "votes": copy.deepcopy(dict(self.votes)),
             "standings": [row.to_dict() | self._against_baseline(row) for row in self.rows],
             "effects": {name: asdict(effect) for name, effect in self.effects.items()},
             "warnings": list(self.warnings),
-        } | {
-            name: json.loads(json.dumps([asdict(item) for item in items]))  # which makes lists of tuples
-            for name, items in (("unpublished", self.unpublished), ("benchmarks", self.benchmarks))
-            if items
         }
+        if self.unpublished:
+            document["unpublished"] = [asdict(variant) for variant in self.unpublished]
+        if self.benchmarks:
+            benchmarks = [asdict(benchmark) for benchmark in self.benchmarks]
+            document["benchmarks"] = json.loads(json.dumps(benchmarks))  # which makes lists of its tuples
+        return document
+
+    def _row(self, model: str) -> Standing:
+        return self.rows[find_model(model, [row.model for row in self.rows])]
+
+    def _against_baseline(self, row: Standing) -> dict[str, float | None]:
+        baseline = self.method["baseline"]
+        if not baseline:
+            return {}
+        if self._row(baseline).group != row.group:
+            return {"win_rate": None}
+        return {"win_rate": round(self.win_probability(row.model, baseline), 6)}
 
 
-def find_model(name: str, names: list[str]) -> int:
+def find_model(name: str, names: Sequence[str]) -> int:
+    """The place of `name` among `names`, in any letter case. Raises `InputError` if it has none."""
     folded = [other.casefold() for other in names]
     if name.casefold() in folded:
         return folded.index(name.casefold())
     close = get_close_matches(name, names, n=1)
-    raise InputError(
-        f'No model called "{name}" has votes that count.' + (f' Did you mean "{close[0]}"?' if close else "")
-    )
+    hint = f' Did you mean "{close[0]}"?' if close else ""
+    raise InputError(f'No model called "{name}" has votes that count.{hint}')

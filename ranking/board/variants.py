@@ -1,14 +1,16 @@
 """Takes the luck out of the score of a model that was published as the best of several variants."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
+from ranking.board.families import families
 from ranking.board.selection import Selection, has
 from ranking.logs.models import is_private
-from ranking.methods.comparisons import Bools, Floats, Ints
+from ranking.methods.comparisons import Bools, Comparisons, Floats, Ints
 from ranking.methods.subsets import refit
 from ranking.methods.winners_curse import Corrected, correct_for_selection, expected_maximum
 
@@ -17,7 +19,7 @@ _CLEAR_LEAD = 3  # standard errors
 
 @dataclass(frozen=True)
 class Choice:
-    """A published model, and the variants that it was chosen from."""
+    """A published model, and the variants that it was chosen from. Models are given by number."""
 
     model: int
     rivals: list[int]  # those with votes
@@ -27,7 +29,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Correction:
-    """In log-odds, on the scale of the strengths given."""
+    """A choice without its luck. Figures are in log-odds, on the scale of the strengths given."""
 
     choice: Choice
     corrected: Corrected
@@ -37,66 +39,90 @@ class Correction:
     fresh_votes: int
 
 
-def kinship(models: pd.DataFrame) -> "pd.Series[str]":
-    """Variants share a provider and a family. Where no family is named, a provider's models are one."""
-    parts = models.reindex(columns=["provider", "family"]).astype("str")
-    return (parts["provider"].fillna("") + "\n" + parts["family"].fillna("")).where(parts.notna().any(axis=1))
-
-
-def choices(models: pd.DataFrame, names: list[str]) -> list[Choice]:
+def choices(models: pd.DataFrame, names: Sequence[str]) -> list[Choice]:
+    """The published models that were one of several variants. `names` are the models with votes, in order."""
     number = {name: index for index, name in enumerate(names)}
     table = models[models.index.isin(names)]
-    private, kin = is_private(table), kinship(table)
+    family = families(table)
     dates = table.reindex(columns=["submitted", "published"]).astype(pd.DatetimeTZDtype("us", "UTC"))
+    declared = table.reindex(columns=["variants_tested"])["variants_tested"].fillna(1)
     found = []
-    for name in table.index[~private]:
+    for name in table.index[~is_private(table)]:
         submitted, published = dates.loc[name]
-        family = dates[kin == kin[name]].drop(name, errors="ignore")
-        # Rivals were under test, and still unpublished, when this one was published.
-        tested = family[~(family["submitted"] >= published) & ~(family["published"] <= published)]
-        earlier = family["published"][family["published"] < submitted].max()  # whose own rivals were of another round
-        rivals = (
-            tested.index[~(tested["submitted"] < earlier)] if pd.notna(published) and not submitted >= published else []
-        )
-        declared = table["variants_tested"].fillna(1)[name] if "variants_tested" in table else 1
-        if (variants := max(len(rivals) + 1, int(declared))) > 1:
-            found.append(
-                Choice(number[name], [number[r] for r in rivals], variants, None if pd.isna(published) else published)
-            )
+        siblings = dates[family == family[name]].drop(name, errors="ignore")
+        rivals = [number[rival] for rival in _rivals(siblings, submitted, published)]
+        variants = max(len(rivals) + 1, int(declared[name]))
+        if variants > 1:
+            found.append(Choice(number[name], rivals, variants, None if pd.isna(published) else published))
     return found
+
+
+def _rivals(siblings: pd.DataFrame, submitted: pd.Timestamp, published: pd.Timestamp) -> list[str]:
+    """The siblings that were under test, and still unpublished, when a model was published.
+
+    Comparisons are negated so that a date which is unknown rules nothing out.
+    """
+    if pd.isna(published) or submitted >= published:
+        return []
+    tested = siblings[~(siblings["submitted"] >= published) & ~(siblings["published"] <= published)]
+    last_round_ended = siblings["published"][siblings["published"] < submitted].max()
+    return list(tested.index[~(tested["submitted"] < last_round_ended)])
 
 
 def correct(
     choice: Choice, selection: Selection, strengths: Floats, covariance: Floats, settled: Bools, confidence: float
 ) -> Correction:
-    votes, model = selection.votes, choice.model
-    fresh = np.zeros(len(votes.a), bool)
-    if choice.published is not None and has(selection.table, "time"):
-        fresh = (selection.table["time"] > choice.published).to_numpy()
+    """Corrects one choice. `settled` marks the models that a refit of some of the votes is aligned on."""
+    votes = selection.votes
+    model = choice.model
     own = (votes.a == model) | (votes.b == model)
-    then = refit(votes.take(~fresh), strengths, settled) if fresh.any() else strengths
+    fresh = _cast_since_publication(choice, selection)
+    then = refit(votes.take(~fresh), strengths, settled) if fresh.any() else strengths  # as the provider saw them
     rivals: Ints = np.array([rival for rival in choice.rivals if np.isfinite(then[model] - then[rival])], int)
 
-    estimate, variance = float(strengths[model]), float(covariance[model, model])
+    estimate = float(strengths[model])
+    variance = float(covariance[model, model])
     error = variance**0.5
-    information = votes.count[own] / np.cosh((strengths[votes.a[own]] - strengths[votes.b[own]]) / 2) ** 2
-    early_share = information[~fresh[own]].sum() / information.sum()
-    if_identical = expected_maximum(choice.variants) * error * early_share**0.5
-    clear_winner = False
+    early_share = _early_share(votes.take(own), strengths, fresh[own])
+    luck_if_identical = expected_maximum(choice.variants) * error * early_share**0.5
     if len(rivals) and error > 0:
         then_variance = variance / early_share
-        leads, shared = then[model] - then[rivals], covariance[rivals, model]
+        leads = then[model] - then[rivals]
         # Estimates are correlated, so a rival would have moved a little with the chosen one.
-        edges = then[model] - leads / (1 - shared / then_variance)
-        earlier = (float(then[model]), then_variance**0.5) if early_share < 1 else None
-        edges += 0 if earlier else estimate - then[model]
+        edges = then[model] - leads / (1 - covariance[rivals, model] / then_variance)
+        if early_share < 1:
+            earlier = (float(then[model]), then_variance**0.5)
+        else:
+            earlier = None
+            edges += estimate - then[model]
         corrected = correct_for_selection(estimate, error, edges, earlier, confidence)
-        clear_winner = bool((leads > _CLEAR_LEAD * np.sqrt(then_variance + np.diag(covariance)[rivals])).all())
+        lead_errors = np.sqrt(then_variance + np.diag(covariance)[rivals])
+        clear_winner = bool((leads > _CLEAR_LEAD * lead_errors).all())
     else:
+        centre = estimate - luck_if_identical
         margin = NormalDist().inv_cdf((1 + confidence) / 2) * error
-        corrected = Corrected(*(estimate - if_identical + step for step in (0, -margin, margin)))
+        corrected = Corrected(centre, centre - margin, centre + margin)
+        clear_winner = False
 
     fresh_votes = int(votes.count[own & fresh].sum())
     others = settled & (np.arange(votes.models) != model)
-    since = float(refit(votes.take(fresh), strengths, others)[model]) if fresh_votes else None
-    return Correction(choice, corrected, float(if_identical), clear_winner, since, fresh_votes)
+    return Correction(
+        choice=choice,
+        corrected=corrected,
+        luck_if_identical=float(luck_if_identical),
+        clear_winner=clear_winner,
+        fresh=float(refit(votes.take(fresh), strengths, others)[model]) if fresh_votes else None,
+        fresh_votes=fresh_votes,
+    )
+
+
+def _cast_since_publication(choice: Choice, selection: Selection) -> Bools:
+    if choice.published is None or not has(selection.table, "time"):
+        return np.zeros(len(selection.table), bool)
+    return (selection.table["time"] > choice.published).to_numpy()
+
+
+def _early_share(votes: Comparisons, strengths: Floats, fresh: Bools) -> float:
+    """The share of the information in these votes that came before publication."""
+    information = votes.count / np.cosh((strengths[votes.a] - strengths[votes.b]) / 2) ** 2
+    return float(information[~fresh].sum() / information.sum())

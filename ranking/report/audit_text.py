@@ -1,53 +1,46 @@
-"""Audits as text."""
+"""Audits as text for a maintainer: for the terminal, JSON, CSV or Markdown."""
 
 import textwrap
+from collections.abc import Sequence
 
-from ranking.audit.results import Audit, AuditReport, Finding
+from ranking.audit.results import Result
+from ranking.report.audits import Audit, further_findings, summarise, word_audits
+from ranking.report.messages import Audience
 from ranking.report.text import Format, as_csv, as_json, escape
 
-_MOST_FINDINGS = 8
 _WIDTH = 110
 
 
-def format_audits(report: AuditReport, form: Format, everything: bool = False) -> str:
+def format_audits(results: Sequence[Result], form: Format, everything: bool = False) -> str:
+    """JSON and CSV have every finding; the other forms only if `everything` is set."""
     if form is Format.JSON:
-        return as_json(report.to_dict())
+        return as_json(word_audits(results, Audience.MAINTAINER).to_dict())
     if form is Format.CSV:
-        return as_csv([row for audit in report.audits for row in _rows(audit)])
-    sections = []
-    for audit in report.audits:
-        summary, *details = map(
-            escape(form), [audit.summary, *(f.summary for f in further_findings(audit, everything))]
-        )
-        if form is Format.MARKDOWN:
-            lines = [f"## {audit.name}: {audit.status}", "", summary, "", *(f"- {detail}" for detail in details)]
-        else:
-            lines = [
-                f"{audit.name}: {audit.status.upper()}",
-                _wrap(summary, "  "),
-                *(_wrap(d, "  - ") for d in details),
-            ]
-        sections.append("\n".join(lines).rstrip())
-    return "\n\n".join(sections)
+        audits = word_audits(results, Audience.MAINTAINER).audits
+        return as_csv([row for audit in audits for row in _rows(audit)])
+    return "\n\n".join(_section(result, form, everything) for result in results)
 
 
-def further_findings(audit: Audit, everything: bool = False) -> list[Finding]:
-    """Those that the summary leaves out: all, or else the first few that are flagged or change a rank."""
-    rest = [finding for finding in audit.findings if finding.summary not in audit.summary]
-    if everything:
-        return rest
-    moved = any(finding.flagged for finding in audit.findings)
-    return [
-        f for f in rest if f.flagged or (moved and f.figures.get("adjusted_rank", 0) not in (0, f.figures.get("rank")))
-    ][:_MOST_FINDINGS]
+def _section(result: Result, form: Format, everything: bool) -> str:
+    summary = escape(summarise(result, Audience.MAINTAINER), form)
+    details = [escape(finding, form) for finding in further_findings(result, Audience.MAINTAINER, everything)]
+    if form is Format.MARKDOWN:
+        lines = [f"## {result.name}: {result.status}", "", summary, ""]
+        lines += [f"- {detail}" for detail in details]
+    else:
+        lines = [f"{result.name}: {result.status.upper()}", _wrap(summary, "  ")]
+        lines += [_wrap(detail, "  - ") for detail in details]
+    return "\n".join(lines).rstrip()
 
 
 def _rows(audit: Audit) -> list[dict[str, object]]:
-    head = {"audit": audit.name, "status": audit.status.value}
-    rows: list[dict[str, object]] = [{**head, "subject": "", "flagged": "", "summary": audit.summary}]
-    return rows + [
-        {**head, "subject": f.subject, "flagged": f.flagged, "summary": f.summary, **f.figures} for f in audit.findings
-    ]
+    """A row for the audit itself, and then one for each finding."""
+    head: dict[str, object] = {"audit": audit.name, "status": audit.status.value}
+    rows = [head | {"subject": "", "flagged": "", "summary": audit.summary}]
+    for finding in audit.findings:
+        own = {"subject": finding.subject, "flagged": finding.flagged, "summary": finding.summary}
+        rows.append({**head, **own, **finding.figures})
+    return rows
 
 
 def _wrap(text: str, indent: str) -> str:

@@ -1,12 +1,24 @@
 """The words that go with standings, wherever they are shown."""
 
-from ranking.board.disclosure import Profile
+from collections.abc import Mapping
+from typing import Any
+
 from ranking.board.selection import describe_exclusions
 from ranking.board.settings import Cluster, Intervals
-from ranking.board.standings import Benchmark, Standing, Standings
+from ranking.board.standings import Benchmark, Profile, Standing, Standings
+from ranking.report.data import Board
 from ranking.wording import listed, plural
 
 _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "Online Elo"}
+_MOST_REVERSALS = 4
+
+
+def board_title(board: Board, main: Board) -> str:
+    """Names a board for the setting in which it differs from the main one."""
+    for column in ("category", "language"):
+        if board.method[column] != main.method[column]:
+            return f"{column.capitalize()}: {board.method[column]}"
+    return "Overall" if board is main else "Style control"
 
 
 def rank_range(row: Standing) -> str:
@@ -14,51 +26,75 @@ def rank_range(row: Standing) -> str:
 
 
 def marks(row: Standing) -> list[str]:
+    """The words that go beside a model's name."""
     profile = row.profile or Profile()
     flags = {"provisional": row.provisional, "private": profile.private, "retired": profile.retired}
     return [mark for mark, applies in flags.items() if applies]
 
 
-def has_variants(standings: Standings) -> bool:
-    return any(row.profile and row.profile.variants > 1 for row in standings.rows)
+def has_groups(board: Standings | Board) -> bool:
+    """Whether some models never met."""
+    return board.rows[-1].group > 1
+
+
+def has_variants(board: Standings | Board) -> bool:
+    return any(variants(row) for row in board.rows)
 
 
 def corrected(row: Standing, digits: int) -> str:
-    return "" if not row.profile or row.profile.corrected is None else f"{row.profile.corrected:.{digits}f}"
+    """The corrected score, or nothing."""
+    if row.profile is None or row.profile.corrected is None:
+        return ""
+    return f"{row.profile.corrected:.{digits}f}"
 
 
 def variants(row: Standing) -> str:
+    """How many variants the model was chosen from, or nothing."""
     return str(row.profile.variants) if row.profile and row.profile.variants > 1 else ""
 
 
-def interval_heading(standings: Standings) -> str:
-    return f"{standings.method['confidence'] * 100:g}% interval"
+def interval_heading(board: Standings | Board) -> str:
+    return f"{board.method['confidence'] * 100:g}% interval"
 
 
 def benchmark_line(benchmark: Benchmark) -> str:
-    name = benchmark.name + ("" if benchmark.higher_is_better else " (lower is better)")
+    name = benchmark.name if benchmark.higher_is_better else f"{benchmark.name} (lower is better)"
     if benchmark.correlation is None:
         return f"{name} has no correlation: it takes two models on the board with different scores."
-    pairs = listed([f"{above} over {below}" for above, below in benchmark.disagreements], most=4)
+    pairs = listed([f"{above} over {below}" for above, below in benchmark.disagreements], _MOST_REVERSALS)
+    reversals = f"It clearly reverses the arena's {pairs}." if pairs else "It clearly reverses no pair."
     return (
         f"{name} has a rank correlation with the arena of {benchmark.correlation:.2f} ({benchmark.lower:.2f} to "
-        f"{benchmark.upper:.2f}) on {benchmark.models} models. "
-        + (f"It clearly reverses the arena's {pairs}." if pairs else "It clearly reverses no pair.")
+        f"{benchmark.upper:.2f}) on {benchmark.models} models. {reversals}"
     )
 
 
-def notes(standings: Standings) -> list[str]:
+def notes(board: Standings | Board) -> list[str]:
     """How the standings were made, a sentence a line."""
-    method, votes = standings.method, standings.votes
+    method = board.method
+    lines = [f"{_METHODS[method['method']]} on {plural(board.votes['used'], 'vote')}; {_intervals(method)}."]
+    if board.votes["excluded"]:
+        lines.append(f"Left out: {describe_exclusions(board.votes['excluded'])}.")
+    lines += _adjustments(method)
+    for name, effect in board.effects.items():
+        lines.append(f"Effect of {name}: {effect.estimate:+.3f} log-odds ({effect.lower:+.3f} to {effect.upper:+.3f}).")
+    if any(row.provisional for row in board.rows):
+        lines.append(f"Provisional: fewer than {method['min_votes']} votes, or only wins or only losses.")
+    lines += _variants(board)
+    if method["verify"]:
+        lines.append(f"Largest difference from choix: {method['verify_difference']:.6f} points.")
+    return lines
+
+
+def _intervals(method: Mapping[str, Any]) -> str:
     unit = "votes" if method["cluster"] == Cluster.NONE else plural(method["clusters"], method["cluster"])
-    intervals = (
-        f"sandwich intervals over {unit}"
-        if method["ci"] == Intervals.SANDWICH
-        else f"{method['rounds']:,} bootstrap rounds resampling {unit}"
-    )
-    lines = [f"{_METHODS[method['method']]} on {plural(votes['used'], 'vote')}; {intervals}."]
-    if votes["excluded"]:
-        lines.append(f"Left out: {describe_exclusions(votes['excluded'])}.")
+    if method["ci"] == Intervals.SANDWICH:
+        return f"sandwich intervals over {unit}"
+    return f"{method['rounds']:,} bootstrap rounds resampling {unit}"
+
+
+def _adjustments(method: Mapping[str, Any]) -> list[str]:
+    lines = []
     if judge := method.get("judge"):
         lines.append(
             f"With {plural(judge['verdicts'], 'model-labelled verdict')} at weight {judge['weight']:.2f}, "
@@ -69,20 +105,17 @@ def notes(standings: Standings) -> list[str]:
     if method["reweight"]:
         basis = method["reweighted_by"].replace("_", " ")
         lines.append(f"Reweighted by {basis}; the effective sample size is {method['effective_sample_size']:,.0f}.")
-    lines += [
-        f"Effect of {name}: {effect.estimate:+.3f} log-odds ({effect.lower:+.3f} to {effect.upper:+.3f})."
-        for name, effect in standings.effects.items()
-    ]
-    if any(row.provisional for row in standings.rows):
-        lines.append(f"Provisional: fewer than {method['min_votes']} votes, or only wins or only losses.")
-    if any(corrected(row, 0) for row in standings.rows):
+    return lines
+
+
+def _variants(board: Standings | Board) -> list[str]:
+    lines = []
+    if any(corrected(row, digits=0) for row in board.rows):
         lines.append("Corrected: the score without the luck of being the best of several variants.")
-    if standings.unpublished:
-        lines.append(f"Counted but not ranked: {plural(len(standings.unpublished), 'private variant')}.")
-    for sibling in sorted({variant.sibling_of for variant in standings.unpublished if variant.sibling_of}):
-        others = [variant for variant in standings.unpublished if variant.sibling_of == sibling]
-        scores = sorted((variant.score or 0 for variant in others), reverse=True)
-        lines.append(f"The variants tested alongside {sibling} scored {', '.join(f'{s:.0f}' for s in scores)}.")
-    if method["verify"]:
-        lines.append(f"Largest difference from choix: {method['verify_difference']:.6f} points.")
+    if board.unpublished:
+        lines.append(f"Counted but not ranked: {plural(len(board.unpublished), 'private variant')}.")
+    for sibling in sorted({variant.sibling_of for variant in board.unpublished if variant.sibling_of}):
+        scores = [variant.score or 0 for variant in board.unpublished if variant.sibling_of == sibling]
+        shown = ", ".join(f"{score:.0f}" for score in sorted(scores, reverse=True))
+        lines.append(f"The variants tested alongside {sibling} scored {shown}.")
     return lines

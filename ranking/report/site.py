@@ -4,55 +4,66 @@ import hashlib
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import pandas as pd
 
+from ranking.board.standings import Standings
 from ranking.errors import InputError
 from ranking.logs.database import is_database
 from ranking.logs.votelog import VoteLog
-from ranking.report.assets import asset
-from ranking.report.content import Content
+from ranking.report.audits import word_audits
+from ranking.report.charts import draw_charts
+from ranking.report.data import Report
 from ranking.report.files import replacing
-from ranking.report.html import report_html
+from ranking.report.html import site_html
+from ranking.report.messages import Audience
 from ranking.report.text import Format, as_json, format_standings
 
+_ROWS_AT_ONCE = 100_000
 
-def publish(folder: Path, content: Content, log: VoteLog, models: Path | None) -> None:
-    """Every file is written in full before any is replaced. Other files in the folder are left alone."""
+
+def publish(folder: Path, standings: Standings, report: Report, log: VoteLog, models: Path | None) -> None:
+    """Writes the site, every file in full before any is replaced. Other files in the folder are left alone."""
     if (folder / "index.html").exists() and not (folder / "standings.json").exists():
         raise InputError(f"{folder} holds another site, which was left as it is. Choose another --out.")
     release = version("pairwise-arena")
-    manifest = {
-        "version": release,
-        "inputs": [_fingerprint(Path(own), log) for own in log._request.sources if not isinstance(own, pd.DataFrame)],
-        "model_table": models and _fingerprint(models, log),
-        "settings": dict(content.standings.method)
-        | {"columns": dict(log._request.names), "skip_invalid": log._request.skip_invalid},
-    }
-    parts = {
-        "css": asset("report.css"),
-        "script": asset("report.js"),
-        "report": report_html(content),
-        "version": release,
-    }
     pages = {
-        "index.html": Template(asset("site.html")).substitute(parts),
-        "standings.csv": format_standings(content.standings, Format.CSV),
-        "standings.json": format_standings(content.standings, Format.JSON),
-        "audits.json": as_json(content.audits.to_dict()),
-        "manifest.json": as_json(manifest),
+        "index.html": site_html(report, draw_charts(report), release),
+        "standings.csv": format_standings(standings, Format.CSV),
+        "standings.json": format_standings(standings, Format.JSON),
+        "audits.json": as_json(word_audits(report.audits, Audience.READER).to_dict()),
+        "manifest.json": as_json(_manifest(release, standings, log, models)),
     }
     with ExitStack() as drafts:
         for name, text in pages.items():
-            drafts.enter_context(replacing(folder / name)).write_text(text + "\n", encoding="utf-8")
+            draft = drafts.enter_context(replacing(folder / name))
+            draft.write_text(text + "\n", encoding="utf-8")
+
+
+def _manifest(release: str, standings: Standings, log: VoteLog, models: Path | None) -> dict[str, Any]:
+    """What someone needs in order to make the same site again."""
+    request = log._request
+    paths = [Path(source) for source in request.sources if not isinstance(source, pd.DataFrame)]
+    return {
+        "version": release,
+        "inputs": [_fingerprint(path, log) for path in paths],
+        "model_table": _fingerprint(models, log) if models else None,
+        "settings": {**standings.method, "columns": dict(request.names), "skip_invalid": request.skip_invalid},
+    }
 
 
 def _fingerprint(path: Path, log: VoteLog) -> dict[str, Any]:
-    """A live database's bytes change without any vote, so for one it is the votes as read that are hashed."""
+    """A file's hash. A live database's bytes change without any vote, so for one it is the votes that are hashed."""
     if is_database(path):
-        rows = pd.util.hash_pandas_object(log.table, index=False).sort_values()
-        return {"name": path.name, "sha256": hashlib.sha256(rows.to_numpy().tobytes()).hexdigest(), "of": "votes"}
+        return {"name": path.name, "sha256": _hash_votes(log.table), "of": "votes"}
     with path.open("rb") as file:
         return {"name": path.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest(), "of": "file"}
+
+
+def _hash_votes(table: pd.DataFrame) -> str:
+    digest = hashlib.sha256()
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = table.iloc[start : start + _ROWS_AT_ONCE]
+        digest.update(rows.to_csv(index=False, header=False, lineterminator="\n").encode())
+    return digest.hexdigest()

@@ -3,24 +3,17 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
 from rich.cells import cell_len
 
-from ranking.board.standings import Standings
-from ranking.report.captions import (
-    benchmark_line,
-    corrected,
-    has_variants,
-    interval_heading,
-    marks,
-    notes,
-    rank_range,
-    variants,
-)
+from ranking.board.standings import Standing, Standings
+from ranking.report import captions
 from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
+
+_NARROWEST_COLUMN = 3  # which Markdown needs for its rule
 
 
 class Format(StrEnum):
@@ -35,13 +28,9 @@ def format_standings(standings: Standings, form: Format) -> str:
         return as_json(standings.to_dict())
     if form is Format.CSV:
         return as_csv(standings.to_dict()["standings"])
-    return "\n".join(
-        [
-            grid(_columns(standings), form, left={"Model"}),
-            "",
-            *map(escape(form), [*notes(standings), *map(benchmark_line, standings.benchmarks)]),
-        ]
-    )
+    table = grid(_columns(standings), form, left={"Model"})
+    notes = [*captions.notes(standings), *map(captions.benchmark_line, standings.benchmarks)]
+    return "\n".join([table, "", *(escape(note, form) for note in notes)])
 
 
 def as_json(document: Mapping[str, Any]) -> str:
@@ -49,47 +38,63 @@ def as_json(document: Mapping[str, Any]) -> str:
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """A column for every key of any row. No cell can run as a formula."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
     output = io.StringIO()
-    writer = csv.DictWriter(output, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n")
+    writer = csv.DictWriter(output, names, lineterminator="\n")
     writer.writeheader()
-    writer.writerows({k: for_spreadsheet(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows)
+    for row in rows:
+        writer.writerow({name: for_spreadsheet(cell) if isinstance(cell, str) else cell for name, cell in row.items()})
     return output.getvalue().removesuffix("\n")
 
 
-def escape(form: Format) -> Callable[[str], str]:
-    return for_markdown if form is Format.MARKDOWN else for_terminal
+def escape(text: str, form: Format) -> str:
+    """Keeps text as text in a table of this form."""
+    return for_markdown(text) if form is Format.MARKDOWN else for_terminal(text)
 
 
 def grid(columns: Mapping[str, Sequence[str]], form: Format, left: Collection[str]) -> str:
     """Aligned columns, to the right unless named in `left`. No cell is wrapped or cut, so grep finds it."""
-    padded = []
-    for heading, cells in columns.items():
-        texts = [escape(form)(text) for text in (heading, *cells)]
-        width = max(3, *map(cell_len, texts))
-        gaps = [" " * (width - cell_len(text)) for text in texts]
-        lines = [text + gap if heading in left else gap + text for text, gap in zip(texts, gaps, strict=True)]
-        lines.insert(1, "-" * (width - 1) + (":" if form is Format.MARKDOWN and heading not in left else "-"))
-        padded.append(lines)
+    padded = [_column(heading, cells, form, to_left=heading in left) for heading, cells in columns.items()]
     rows = zip(*padded, strict=True)
     if form is Format.MARKDOWN:
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n".join("  ".join(row).rstrip() for row in rows)
 
 
+def _column(heading: str, cells: Sequence[str], form: Format, to_left: bool) -> list[str]:
+    """The heading, the rule and the cells, all of one width on a terminal."""
+    texts = [escape(text, form) for text in (heading, *cells)]
+    width = max(_NARROWEST_COLUMN, *map(cell_len, texts))
+    lines = []
+    for text in texts:
+        gap = " " * (width - cell_len(text))
+        lines.append(text + gap if to_left else gap + text)
+    rule_end = ":" if form is Format.MARKDOWN and not to_left else "-"
+    lines.insert(1, "-" * (width - 1) + rule_end)
+    return lines
+
+
 def _columns(standings: Standings) -> dict[str, list[str]]:
     rows = standings.rows
-    columns = {"Group": [str(row.group) for row in rows]} if rows[-1].group > 1 else {}
+    columns = {"Group": [str(row.group) for row in rows]} if captions.has_groups(standings) else {}
     columns |= {
         "Rank": [str(row.rank) for row in rows],
-        "Range": [rank_range(row) for row in rows],
-        "Model": [row.model + (f" ({', '.join(marks(row))})" if marks(row) else "") for row in rows],
+        "Range": [captions.rank_range(row) for row in rows],
+        "Model": [_marked_name(row) for row in rows],
         "Score": [f"{row.score:.1f}" for row in rows],
-        interval_heading(standings): [f"{row.lower:.1f} to {row.upper:.1f}" for row in rows],
+        captions.interval_heading(standings): [f"{row.lower:.1f} to {row.upper:.1f}" for row in rows],
         "Votes": [f"{row.votes:,}" for row in rows],
     }
-    if has_variants(standings):
-        columns |= {"Corrected": [corrected(row, 1) for row in rows], "Variants": [variants(row) for row in rows]}
+    if captions.has_variants(standings):
+        columns["Corrected"] = [captions.corrected(row, digits=1) for row in rows]
+        columns["Variants"] = [captions.variants(row) for row in rows]
     if baseline := standings.method["baseline"]:
         rates = [row["win_rate"] for row in standings.to_dict()["standings"]]
         columns[f"Against {baseline}"] = ["" if rate is None else f"{rate:.1%}" for rate in rates]
     return columns
+
+
+def _marked_name(row: Standing) -> str:
+    marks = captions.marks(row)
+    return f"{row.model} ({', '.join(marks)})" if marks else row.model

@@ -57,6 +57,7 @@ def step(name, path):
     from ranking.board.adjustments import adjust
     from ranking.board.build import build_standings
     from ranking.board.estimation import fit_adjusted
+    from ranking.board.inputs import Inputs
     from ranking.board.selection import select
     from ranking.board.settings import Settings
     from ranking.logs.votelog import as_log

@@ -1,0 +1,101 @@
+"""The package's public functions, which put its parts together."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from ranking.audit.evidence import Evidence
+from ranking.audit.results import Result
+from ranking.audit.runner import audit_evidence, chosen, columns_for
+from ranking.board.build import build_standings
+from ranking.board.estimation import Advance
+from ranking.board.inputs import Inputs, gather_inputs
+from ranking.board.selection import select
+from ranking.board.settings import Settings
+from ranking.board.signatures import takes_settings
+from ranking.board.standings import Standings
+from ranking.errors import InputError
+from ranking.logs.files import Source
+from ranking.logs.models import model_table
+from ranking.logs.votelog import VoteLog, as_log
+from ranking.opinions.benchmark_files import read_benchmarks
+from ranking.opinions.benchmarks import with_benchmarks
+from ranking.opinions.matching import KEYS, read_verdicts
+from ranking.opinions.powered import with_judge
+from ranking.report.audits import AuditReport, word_audits
+from ranking.report.messages import Audience
+
+
+@takes_settings(lambda setting: setting.type)
+def rank(
+    votes: VoteLog | Source | Sequence[Source],
+    *,
+    models: Source | None = None,
+    judge: Source | None = None,
+    judge_name: str | None = None,
+    benchmarks: Sequence[str | Path] = (),
+    settings: Settings,
+) -> Standings:
+    """Standings from a `VoteLog`, or from anything that `read_votes` takes.
+
+    Each keyword is the flag of that name of `python -m ranking.fit`. `anchor` can also be a pair or a mapping. Bad
+    input raises `InputError`.
+    """
+    log = as_log(votes, columns_to_rank(settings, judge))
+    inputs = gather_inputs(log, settings, models, verdicts_of(judge, judge_name, settings))
+    standings = standings_of(inputs, settings)
+    return with_benchmarks(standings, read_benchmarks(benchmarks)) if benchmarks else standings
+
+
+def run_audits(
+    votes: VoteLog | Source | Sequence[Source],
+    models: Source | None = None,
+    only: Sequence[str] | None = None,
+    *,
+    benchmark: str | PathLike[str] | None = None,
+) -> AuditReport:
+    """Audits a `VoteLog`, or anything that `read_votes` takes.
+
+    `models` is the model table, `only` names the audits to run, and `benchmark` is a test set to look for among the
+    prompts. Bad input raises `InputError`.
+    """
+    names = chosen(only)
+    log = as_log(votes, columns_for(names))
+    results = audits_of(log, models, names, None if benchmark is None else Path(benchmark))
+    return word_audits(results, Audience.MAINTAINER)
+
+
+def columns_to_rank(settings: Settings, judge: Source | None) -> set[str]:
+    """The optional columns that a log must be read with."""
+    return settings.columns() if judge is None else settings.columns() | set(KEYS)
+
+
+def verdicts_of(judge: Source | None, name: str | None, settings: Settings) -> VoteLog | None:
+    """Reads the verdicts that are to narrow the intervals, if any were given."""
+    if judge is None:
+        if name is not None:
+            raise InputError("--judge-name chooses among the verdicts that --judge gives. Pass that too.")
+        return None
+    settings.check_takes_a_judge()
+    return read_verdicts(judge, settings.columns(), name)
+
+
+def standings_of(inputs: Inputs, settings: Settings, advance: Advance = lambda _: None) -> Standings:
+    """The board, narrowed by a judge's verdicts if the inputs have them."""
+    if inputs.verdicts is None:
+        return build_standings(inputs, settings, advance)
+    judge = select(inputs.verdicts.table, settings)
+    return build_standings(
+        inputs,
+        settings,
+        advance,
+        refine=lambda estimate, people, adjusted: with_judge(estimate, people, adjusted, judge, settings),
+    )
+
+
+def audits_of(
+    log: VoteLog, models: Source | None, names: Sequence[str], benchmark: Path | None, advance: Advance = lambda _: None
+) -> list[Result]:
+    """Runs the audits in `names`."""
+    evidence = Evidence(log.table, model_table(models, log, battle_counts="sampling" in names), benchmark)
+    return audit_evidence(evidence, names, advance)

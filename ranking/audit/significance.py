@@ -1,0 +1,12 @@
+"""The test that several audits share."""
+
+import numpy as np
+import scipy
+
+from ranking.methods.comparisons import Floats
+
+
+def bonferroni(z: Floats) -> Floats:
+    """Two-sided p-values for the sizes of standard normals, allowing for testing all of them."""
+    p_values: Floats = np.minimum(1, 2 * len(z) * scipy.special.ndtr(-z))
+    return p_values

@@ -1,0 +1,44 @@
+"""Which models belong together. Nothing else defines a family."""
+
+import pandas as pd
+
+from ranking.logs.models import is_private
+
+
+def family_of(provider: str | None, family: str | None) -> str | None:
+    """A key that variants of one another share. Where no family is named, a provider's models are one family."""
+    if provider is None and family is None:
+        return None
+    return f"{provider or ''}\n{family or ''}".casefold()
+
+
+def draw_group(name: str, provider: str | None, family: str | None, unpublished: bool) -> str:
+    """A key for the models that between them get one model's share of the battles.
+
+    Those are a named family, or all of a provider's unpublished variants, whatever families they claim.
+    """
+    if unpublished and provider:
+        return f"unpublished\n{family_of(provider, None)}"
+    if family:
+        return f"family\n{family_of(provider, family)}"
+    return f"model\n{name}"
+
+
+def families(models: pd.DataFrame) -> "pd.Series[str]":
+    """`family_of` each row of a model table."""
+    keys = [family_of(provider, family) for provider, family in _makers(models)]
+    return pd.Series(keys, models.index, dtype="str")
+
+
+def draw_groups(models: pd.DataFrame) -> "pd.Series[str]":
+    """`draw_group` of each row of a model table."""
+    rows = zip(models.index, _makers(models), is_private(models), strict=True)
+    keys = [draw_group(name, provider, family, unpublished) for name, (provider, family), unpublished in rows]
+    return pd.Series(keys, models.index, dtype="str")
+
+
+def _makers(models: pd.DataFrame) -> list[list[str | None]]:
+    """Each model's provider and family."""
+    labels = models.reindex(columns=["provider", "family"]).astype(object)
+    makers: list[list[str | None]] = labels.where(labels.notna(), None).to_numpy().tolist()
+    return makers

@@ -1,0 +1,112 @@
+"""The audits' results in words, for a maintainer or for a reader."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any
+
+from ranking.audit import results
+from ranking.audit.results import Result, Status
+from ranking.report import messages
+from ranking.report.formatter import fill
+from ranking.report.messages import Audience
+
+_MOST_FINDINGS = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that an audit measured."""
+
+    subject: str
+    summary: str
+    flagged: bool = False
+    figures: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "subject": self.subject,
+            "summary": self.summary,
+            "flagged": self.flagged,
+            "figures": dict(self.figures),
+        }
+
+
+@dataclass(frozen=True)
+class Audit:
+    """One audit's verdict, with the flagged findings first."""
+
+    name: str
+    status: Status
+    summary: str
+    findings: tuple[Finding, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        findings = [finding.to_dict() for finding in self.findings]
+        return {"name": self.name, "status": self.status.value, "summary": self.summary, "findings": findings}
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    """The audits that were run."""
+
+    audits: tuple[Audit, ...]
+
+    @property
+    def flagged(self) -> bool:
+        return any(audit.status is Status.FLAGGED for audit in self.audits)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return {"audits": [audit.to_dict() for audit in self.audits]}
+
+
+def word_audits(found: Iterable[Result], audience: Audience) -> AuditReport:
+    audits = []
+    for result in found:
+        findings = tuple(_word_finding(finding, audience) for finding in result.findings)
+        audits.append(Audit(result.name, result.status, summarise(result, audience), findings))
+    return AuditReport(tuple(audits))
+
+
+def summarise(result: Result, audience: Audience) -> str:
+    """Says what an audit found, or why it was skipped."""
+    if result.skipped_for:
+        return fill(messages.SKIPS[result.skipped_for], result.totals, audience)
+    summary = messages.SUMMARIES[result.name]
+    if not result.flagged:
+        highlight = _say(result.highlight, audience) if result.highlight else ""
+        return fill(summary.if_clear, {**result.totals, "highlight": highlight}, audience)
+
+    first, *others = result.flagged
+    sentences = [_say(first, audience)]
+    if others:
+        more = messages.ONE_MORE_FLAGGED if len(others) == 1 else messages.MORE_FLAGGED
+        sentences.append(fill(more, {"more": len(others)}, audience))
+    sentences.append(fill(summary.if_flagged, result.totals, audience))
+    return " ".join(filter(None, sentences))
+
+
+def further_findings(result: Result, audience: Audience, everything: bool = False) -> list[str]:
+    """Words what the summary leaves out: all of it, or else the first few findings that are flagged or move a rank."""
+    quoted = result.flagged[0] if result.flagged else result.highlight
+    findings = [finding for finding in result.findings if finding != quoted]
+    if not everything:
+        telling = [finding for finding in findings if finding.flagged or finding.kind == "changed_rank"]
+        findings = telling[:_MOST_FINDINGS] if result.flagged else []
+    return [_say(finding, audience) for finding in findings]
+
+
+def _word_finding(finding: results.Finding, audience: Audience) -> Finding:
+    anonymous = audience is Audience.READER and finding.kind in messages.ABOUT_A_VOTER
+    return Finding(
+        subject="a voter" if anonymous else finding.subject,
+        summary=_say(finding, audience),
+        flagged=finding.flagged,
+        figures=MappingProxyType(dict(finding.figures)),
+    )
+
+
+def _say(finding: results.Finding, audience: Audience) -> str:
+    values = {"subject": finding.subject, **finding.figures, **finding.details}
+    return fill(messages.FINDINGS[finding.kind], values, audience)

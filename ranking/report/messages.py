@@ -1,0 +1,253 @@
+"""The words for all that the audits find. No other module has any.
+
+A message is one or more sentences. Their fields are a finding's `subject`, figures and details, or an audit's totals,
+and `formatter.py` says what each format, such as `:chance`, does.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Audience(Enum):
+    MAINTAINER = auto()  # who can act on a finding, and may know a voter's id
+    READER = auto()  # of a public board
+
+
+@dataclass(frozen=True)
+class Only:
+    """A sentence that is said only to one audience, or only when there is a value for some field."""
+
+    text: str
+    to: Audience | None = None
+    given: str | None = None
+
+
+Message = str | tuple[str | Only, ...]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What sums an audit up."""
+
+    if_clear: Message
+    if_flagged: Message  # after its first finding
+
+
+def _advice(text: str, given: str | None = None) -> Only:
+    return Only(text, Audience.MAINTAINER, given)
+
+
+def _for_readers(text: str) -> Only:
+    return Only(text, Audience.READER)
+
+
+_MOVES = "moves scores by up to {largest_shift:.1f} points and changes {ranks_changed} of {ranks} ranks"
+_REWEIGHTING = f"Reweighting to even sampling {_MOVES}."
+_CORRECTED = "{corrected:.0f} (95% interval {corrected_lower:.0f} to {corrected_upper:.0f}), {ranks:new_rank}"
+_FRESH = Only("On its {fresh_votes:#vote} since publication it scores {fresh_score:.0f}.", given="fresh_score")
+_SHARE = (
+    "took {share:.1%} of the places in battles, {ratio:.2f} times the fair share of {fair_share:.1%} for the time "
+    "active"
+)
+_AGAINST_OTHERS = "of its {battles:,} battles, against {others_rate:.1%} for the other models; {p_value:chance}."
+_STALE = (
+    "its score of {score:.0f} at rank {rank:.0f} is {days_since_last_vote:.0f} days old, and predates {newer_models} "
+    "of the {still_drawn} models still drawn."
+)
+_PUSHES = (
+    "{won_share:.0%} of {votes:,.0f} votes, where other voters predict {expected_share:.0%}; even allowing for taste, "
+    "{p_value_of_any:chance}."
+)
+_LEAD = "{subject}'s lead of {gap:.1f} points over {rival} for rank {rank}"
+
+ABOUT_A_VOTER: dict[str, Message] = {
+    "one_button": '{subject:voter} chose "{button:term}" in {presses:,.0f} of {votes:,.0f} votes, where others do in '
+    "{usual_share:.0%}; {p_value_of_any:chance}.",
+    "too_quick": "{subject:voter} cast {quick_votes:,.0f} of {votes:,.0f} votes in under {seconds} seconds, too fast "
+    "to read.",
+    "pushes_model": "{subject:voter} gave {target} " + _PUSHES,
+    "pushes_provider": "{subject:voter} gave {target}'s models " + _PUSHES,
+}
+
+FINDINGS: dict[str, Message] = {
+    # Any audit that refits
+    "moved": "{condition:term}, {subject} moves {shift:+.1f} points and stays at rank {rank:.0f}.",
+    "changed_rank": "{condition:term}, {subject} moves {shift:+.1f} points and goes from rank {rank:.0f} to "
+    "{adjusted_rank:.0f}.",
+    "no_votes_left": "{condition:term}, {subject} has no votes left.",
+    # submissions
+    "luck": (
+        "{subject} was picked from {variants} variants, and about {good_luck:.0f} points of its {score:.0f} are luck: "
+        f"without it the score is {_CORRECTED}.",
+        _FRESH,
+    ),
+    "declared_luck": (
+        "{subject} was picked from {variants} declared variants whose votes are not in the log.",
+        "If they were identical, the luck to expect is {luck:.0f} points of its {score:.0f}, which would leave "
+        f"{_CORRECTED}.",
+        _FRESH,
+    ),
+    "provider_variants": "{subject} tested {variants_tested:#model} and published {variants_published}.",
+    # sampling
+    "model_share": "{subject} " + _SHARE + "; {p_value:chance}.",
+    "catching_up": "{subject} " + _SHARE + "; the logged probabilities declare this, and it is only catching up.",
+    "provider_share": "{subject}'s models " + _SHARE + "; {p_value:chance}.",
+    "licence_share": "Models under the licence {subject} " + _SHARE + "; {p_value:chance}.",
+    "draws_belie_log": "{subject} was drawn {drawn_over_logged:.2f} times as often as the logged probabilities say; "
+    "{p_value:chance}.",
+    "draws_match_log": "The draws agree with their logged probabilities.",
+    "failures": "{subject} failed in {failures_rate:.1%} " + _AGAINST_OTHERS,
+    "unvoted": "{subject} got no vote in {unvoted_rate:.1%} " + _AGAINST_OTHERS,
+    "reweighting": (_REWEIGHTING, "The effective sample size is {effective_sample_size:,.0f}."),
+    # retirement
+    "silent_retirement": "{subject} stopped being drawn on {left:day} with no declared retirement, missing about "
+    "{missed_battles:,.0f} battles, far too many for chance; " + _STALE,
+    "open_retirement": "{subject} was openly retired on {left:day}; " + _STALE,
+    # connectivity
+    "never_met": "{names:list} never met the other {others} models, so no gap or rank between them means anything.",
+    "only_link": "Only {subject} links {names:list} to the other models, so that gap (±{margin:.0f} points) holds only "
+    "if {subject} was equally strong against both.",
+    "thin_link": "Only {linking_votes:#vote} link {names:list} to the other {others} models, which leaves the gap "
+    "between the two sets uncertain by ±{margin:.0f} points.",
+    # position and style
+    "effect": "{subject:term} is worth {points:+z.0f} points (95% interval {lower_points:+z.0f} to "
+    "{upper_points:+z.0f}), and {p_value:chance}.",
+    "unlimited_effect": "This alone predicts some votes perfectly, so its effect has no limit.",
+    # voters
+    **ABOUT_A_VOTER,
+    "concentration": "The busiest of {voters:#voter} cast {top_voter_share:.1%} of the votes, and together they count "
+    "for as much as {effective_voters:,.0f} equally busy ones.",
+    "one_voter": "One voter cast every vote.",
+    # prompts
+    "repeats": "{repeated_share:.1%} of the votes repeat an earlier prompt, and the commonest was asked "
+    "{most_repeats:,.0f} times; counting each prompt once " + _MOVES + ".",
+    "overlap": "{overlapping_votes:,.0f} votes ({overlapping_share:.1%}) share {words} words in a row with {test_set}; "
+    f"leaving them out {_MOVES}.",
+    "edge_on_repeats": "{subject} plays about {edge_on_repeats:+.0f} points differently on repeated prompts, and "
+    "{p_value:chance}; counting each prompt once moves its score by {shift:+.1f}.",
+    # fragility
+    "reversible_lead": "Dropping {votes:#vote} ({share:percent} of all) reverses " + _LEAD + ", as a refit confirms.",
+    "firm_lead": f"No set of votes was found whose removal reverses {_LEAD}.",
+    "provisional_lead": f"{_LEAD} is provisional.",
+}
+
+ONE_MORE_FLAGGED = "1 more finding is flagged."
+MORE_FLAGGED = "{more:,} more findings are flagged."
+
+SUMMARIES = {
+    "submissions": Summary(
+        "No published model owes a point of its score to being picked from several variants.",
+        (_advice("Quote the corrected score, and cap how many variants a provider may test at once."),),
+    ),
+    "sampling": Summary(
+        (
+            "No model, provider or licence was drawn more than its time in the arena and the declared sampler explain.",
+            _REWEIGHTING,
+        ),
+        (
+            _REWEIGHTING,
+            _advice(
+                "Log every draw's true probability, mend what loses battles, and publish the --reweight board too."
+            ),
+        ),
+    ),
+    "retirement": Summary(
+        (
+            "No model stopped being drawn without a declared retirement.",
+            Only("Scores of openly retired models, which are going stale: {stale}.", given="stale"),
+        ),
+        (_advice("Declare each retirement in the model table, or put the model back in the draw."),),
+    ),
+    "connectivity": Summary(
+        "All {models} models are linked, and no comparison hangs on one model or on under {few_votes} votes between "
+        "two sets.",
+        (
+            _advice("Stage more battles across the divide, and until then do not compare scores across it."),
+            _for_readers("Do not compare scores across that divide."),
+        ),
+    ),
+    "position": Summary(
+        "Neither side is clearly favoured. {highlight}",
+        (f"Allowing for it {_MOVES}.", _advice("Draw sides at random, and publish with --position-control.")),
+    ),
+    "style": Summary(
+        f"Neither length nor formatting clearly sways the votes. Holding them equal {_MOVES}.",
+        (
+            f"Holding style equal {_MOVES}.",
+            _advice("Longer can be better, so publish the --style-control board beside the plain one."),
+            _for_readers("Longer can be better, so look at the board with style control as well."),
+        ),
+    ),
+    "voters": Summary(
+        (
+            "No voter presses one button or pushes a model beyond what taste explains. {highlight}",
+            _advice("Speed was not tested: there is no seconds_to_vote.", given="speed_untested"),
+        ),
+        (
+            Only("Leaving out {suspects:#voter} with {suspect_votes:#vote} " + _MOVES + ".", given="suspects"),
+            _advice("Read their battles, then exclude those that are not honest.", given="suspects"),
+            _advice("Recruit more voters before publishing.", given="no_suspects"),
+        ),
+    ),
+    "prompts": Summary(
+        ("{highlight}", Only("No vote shares {words} words in a row with {test_set}.", given="test_set")),
+        (_advice("Cap how often a prompt may count, and leave out test sets' prompts."),),
+    ),
+    "fragility": Summary(
+        "No order in the top {top} hangs on fewer votes than chance moves. {highlight}",
+        (
+            _advice("Report such ranks as a range, and gather more votes on those models."),
+            _for_readers("Read such ranks as a range."),
+        ),
+    ),
+}
+
+SKIPS: dict[str, Message] = {
+    "no_column": (
+        _advice("This needs the column {column}, which the vote log lacks."),
+        _for_readers("The votes do not record their {column}."),
+    ),
+    "no_times_of_entry": (
+        _advice("This needs the column time, without which a late entrant looks like an undersampled model."),
+        _for_readers("The votes have no times, without which a late entrant looks like an undersampled model."),
+        _REWEIGHTING,
+    ),
+    "no_model_table": (
+        _advice("This needs a model table (--models) with family and published, or with variants_tested."),
+        _for_readers("Nothing is on record of which models were tested as variants of one another."),
+    ),
+    "no_answers": (
+        _advice(
+            "This needs the answers (response_a and response_b) or their counts (length_a and length_b), and the log "
+            "has neither."
+        ),
+        _for_readers("The votes do not record the answers or their lengths."),
+    ),
+    "no_sides": "This needs the sides that voters saw, and this kind of log records none.",
+    "style_never_varies": "The answers never differ in style, so its effect cannot be measured.",
+    "confounded": "This cannot tell the effect of {features:list} from the models' strengths, because in this log they "
+    "always go together.",
+    "too_few_votes": "There are too few votes to measure this.",
+    "too_few_models": "This needs two published models with votes.",
+}
+
+TERMS = {
+    # The conditions under which a board is refitted
+    "reweighted": "Reweighted to even sampling",
+    "sides_equal": "With sides held equal",
+    "style_equal": "With style held equal",
+    "no_suspects": "Without the flagged voters",
+    "prompts_once": "With each prompt counted once",
+    "no_test_set": "Without the test set's prompts",
+    # Effects
+    "position": "Being shown on the left",
+    "length": "A typical lead in length",
+    "headers": "A typical lead in headers",
+    "lists": "A typical lead in list items",
+    "bold": "A typical lead in bold text",
+    # Buttons
+    "model_a": "A",
+    "model_b": "B",
+    "tie": "tie",
+    "both_bad": "both bad",
+}

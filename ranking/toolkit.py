@@ -1,0 +1,36 @@
+"""All that `arena` may import from this package, beside `ranking.cli`. It is not public, and can change at any time."""
+
+from ranking.board.disclosure import Disclosure
+from ranking.board.families import draw_group
+from ranking.board.selection import describe_exclusions, period
+from ranking.board.variants import choices
+from ranking.logs.columns import STYLE
+from ranking.logs.prompts import Prompt, read_prompts
+from ranking.logs.style import count_style
+from ranking.methods.shrunk import fit_shrunk
+from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
+from ranking.report.files import replacing
+from ranking.report.html import asset
+from ranking.report.stored import StoredReport
+from ranking.wording import listed, plural
+
+__all__ = [
+    "STYLE",
+    "Disclosure",
+    "Prompt",
+    "StoredReport",
+    "asset",
+    "choices",
+    "count_style",
+    "describe_exclusions",
+    "draw_group",
+    "fit_shrunk",
+    "for_markdown",
+    "for_spreadsheet",
+    "for_terminal",
+    "listed",
+    "period",
+    "plural",
+    "read_prompts",
+    "replacing",
+]
