@@ -39,7 +39,10 @@ def test_the_judges_verdicts_are_the_same(release, database, folder):
     assert under_keys_of(recorded, read_rows(folder / "today.csv")) == recorded
 
 
-def test_the_standings_are_the_same_but_for_their_intervals(release, database):
+@pytest.mark.parametrize("migrated", [False, True], ids=["as released", "migrated"])
+def test_the_standings_are_the_same_but_for_their_intervals(release, database, migrated):
+    if migrated:  # `ranking.fit` only reads, so it meets the file in either format
+        command("arena models list")
     recorded = json.loads((release / "standings.json").read_text())
     today = under_keys_of(recorded, json.loads(command("ranking.fit --format json")))
 
