@@ -2,38 +2,40 @@
 
 import asyncio
 import json
-import re
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import replace
 from functools import cache
 from http import HTTPStatus
 from typing import Any, Self
 
 import aiohttp
-from aiohttp.http_exceptions import HttpProcessingError
 
 from serving.chat import Delta, Endpoint, Failure, Finish, Message, ModelError, Sampling
 from serving.dialects import Dialect, model_id, recognise, request_fields
 from serving.proxies import proxy_for
 from serving.reasoning import Lead, expected_lead
+from serving.request_errors import as_model_error
 from serving.server_errors import http_error
 from serving.streams import read_answer
 
 _MAX_ERROR_BYTES = 65536
-_MAX_DETAIL_CHARS = 1000
+_NO_CONNECTION_LIMIT = 0  # the pool caps the requests to each server
+_CONNECT_TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)
 _PROBE_TIMEOUT = aiohttp.ClientTimeout(total=5)
-_PASSWORD_IN_URL = re.compile(r"(?<=//)[^/\s]+@")
+
+_NO_RESPONSE = {Failure.UNREACHABLE, Failure.TIMEOUT}
+_TEMPORARY_FAILURES = {Failure.OVERLOADED, Failure.SERVER_ERROR}
 
 
 class ChatClient:
-    """Shares connections among all requests. Use it as an async context manager."""
+    """Sends requests to any number of servers, over shared connections. Use it as an async context manager."""
 
     def __init__(self) -> None:
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=_NO_CONNECTION_LIMIT),
             cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(sock_connect=10),
+            timeout=_CONNECT_TIMEOUT,
         )
         self._dialects: dict[tuple[str, str], Dialect] = {}  # by URL and model
         self._proxy_for = cache(proxy_for)
@@ -45,17 +47,23 @@ class ChatClient:
         await self._session.close()
 
     async def probe(self, endpoint: Endpoint) -> list[str]:
-        """The ids of the server's models. Unlike `/health`, this tries the key and shows the kind of server."""
-        with _as_model_error(endpoint):
+        """Returns the ids of the server's models and notes its dialect, or raises `ModelError`.
+
+        It asks for `/models`, since `/health` neither tries the key nor shows the kind of server.
+        """
+        with as_model_error(endpoint):
             async with self._send("GET", endpoint, "models", timeout=_PROBE_TIMEOUT) as response:
                 await _raise_for_status(response)
-                cards = json.loads(await response.read())["data"]
-                self._dialects[endpoint.url, endpoint.model] = recognise(cards[0]) if cards else Dialect.OPENAI
+                listing = json.loads(await response.read())
+                cards = listing["data"]
+                dialect = recognise(cards[0]) if cards else Dialect.OPENAI
+                self._dialects[endpoint.url, endpoint.model] = dialect
                 return [model_id(card, wanted=endpoint.model) for card in cards]
 
     async def fields(self, endpoint: Endpoint, sampling: Sampling) -> dict[str, Any]:
-        """All that a request to this server holds beside the model, the messages and `stream`."""
-        fields = request_fields(sampling, await self._dialect(endpoint))
+        """Returns all that a request to this server holds beside the model, the messages and `stream`."""
+        dialect = await self._dialect(endpoint)
+        fields = request_fields(sampling, dialect)
         return {name: value for name, value in fields.items() if name not in endpoint.omit}
 
     async def stream(
@@ -69,30 +77,40 @@ class ChatClient:
     ) -> AsyncGenerator[Delta | Finish, None]:
         """Yields deltas and then one `Finish`, or raises `ModelError`. Closing it early cancels the request.
 
+        `first_token_seconds` limits the wait for the first event, and `stall_seconds` the wait for each later one.
+        Keep-alive comments and empty chunks are not events, so they extend neither.
         `thinks_first` says that the model's replies begin with reasoning that no tag opens.
         """
         fields = await self.fields(endpoint, sampling)
         body = {"model": endpoint.model, "messages": messages, "stream": True, **fields}
-        with _as_model_error(endpoint):
-            async with aclosing(self._request(endpoint, body, expected_lead(thinks_first, messages))) as events:
-                patience = first_token_seconds  # keep-alive comments and empty deltas do not reset it
+        with as_model_error(endpoint):
+            lead = expected_lead(thinks_first, messages)
+            async with aclosing(self._request(endpoint, body, lead)) as events:
+                timeout_seconds = first_token_seconds
                 while True:
-                    async with asyncio.timeout(patience):
+                    # The yields stay outside the timeout, which would otherwise cancel the caller's own work.
+                    async with asyncio.timeout(timeout_seconds):
                         event = await anext(events)
                     if isinstance(event, Finish):
                         yield replace(event, sent=fields)
                         return
                     yield event
-                    patience = stall_seconds
+                    timeout_seconds = stall_seconds
 
     async def _request(
         self, endpoint: Endpoint, body: dict[str, Any], lead: Lead
     ) -> AsyncGenerator[Delta | Finish, None]:
+        """Posts one chat request and yields its events, with no timeout on them.
+
+        The socket is not read while the caller holds an event. Tokens gather in the kernel meanwhile, and then cost
+        one read instead of one each.
+        """
         async with self._send("POST", endpoint, "chat/completions", json=body) as response:
             await _raise_for_status(response)
             async for event in read_answer(response.content, lead):
-                # While the caller rests, tokens gather in the kernel and then cost one read instead of one each.
-                transport = response.connection.transport if response.connection else None
+                # Looked up each time: once the whole body has arrived, the connection may serve another request.
+                connection = response.connection
+                transport = connection.transport if connection else None
                 if transport:
                     transport.pause_reading()
                 yield event
@@ -102,31 +120,38 @@ class ChatClient:
     def _send(
         self, method: str, endpoint: Endpoint, path: str, **options: Any
     ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
-        base, mark, query = endpoint.url.partition("?")
         return self._session.request(
             method,
-            f"{base}/{path}{mark}{query}",
-            headers=_headers(endpoint),
+            _join_url(endpoint.url, path),
+            headers=_auth_headers(endpoint),
             proxy=self._proxy_for(endpoint.url),
             allow_redirects=False,
             **options,
         )
 
     async def _dialect(self, endpoint: Endpoint) -> Dialect:
+        """The server's dialect, which a probe finds out if it is not yet known."""
         server = (endpoint.url, endpoint.model)
-        if server not in self._dialects:
-            try:
-                await self.probe(endpoint)
-            except ModelError as error:
-                # A server that is down or slow could be of any kind; one that will not list its models is a plain API.
-                if error.failure in {Failure.UNREACHABLE, Failure.TIMEOUT}:
-                    raise
-                if error.failure not in {Failure.OVERLOADED, Failure.SERVER_ERROR}:
-                    self._dialects[server] = Dialect.OPENAI
+        if server in self._dialects:
+            return self._dialects[server]
+        try:
+            await self.probe(endpoint)
+        except ModelError as error:
+            if error.failure in _NO_RESPONSE:
+                raise  # a server that is down or slow could be of any kind
+            if error.failure not in _TEMPORARY_FAILURES:
+                self._dialects[server] = Dialect.OPENAI  # one that will not list its models is a plain API
+        # After a temporary failure nothing is noted, so the next request probes again.
         return self._dialects.get(server, Dialect.OPENAI)
 
 
-def _headers(endpoint: Endpoint) -> dict[str, str]:
+def _join_url(url: str, path: str) -> str:
+    """Adds a path to a URL, ahead of any query."""
+    base, question_mark, query = url.partition("?")
+    return f"{base}/{path}{question_mark}{query}"
+
+
+def _auth_headers(endpoint: Endpoint) -> dict[str, str]:
     if not endpoint.api_key:
         return {}
     headers = {"Authorization": f"Bearer {endpoint.api_key}"}
@@ -136,39 +161,11 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
 
 
 async def _raise_for_status(response: aiohttp.ClientResponse) -> None:
+    """Raises `ModelError` for any status but 200, from no more than the start of the body."""
     if response.status == HTTPStatus.OK:
         return
     try:
         body = await response.content.readexactly(_MAX_ERROR_BYTES)
-    except asyncio.IncompleteReadError as shorter:
-        body = shorter.partial
+    except asyncio.IncompleteReadError as short_read:
+        body = short_read.partial
     raise http_error(response.status, response.headers, body.decode(errors="replace"))
-
-
-@contextmanager
-def _as_model_error(endpoint: Endpoint) -> Iterator[None]:
-    """Turns whatever a request can raise into a `ModelError` whose detail is short and free of secrets."""
-    try:
-        yield
-    except ModelError as error:
-        found = error
-    except TimeoutError:
-        found = ModelError(Failure.TIMEOUT, "the server went silent")
-    except aiohttp.ClientHttpProxyError as error:
-        found = ModelError(Failure.UNREACHABLE, f"the proxy answered HTTP {error.status}")
-    except aiohttp.ClientProxyConnectionError as error:
-        found = ModelError(Failure.UNREACHABLE, "no connection to the proxy", str(error))
-    except aiohttp.InvalidURL:  # whose text can hold the proxy's password
-        found = ModelError(Failure.UNREACHABLE, "its URL or the proxy's is malformed; percent-encode any password")
-    except aiohttp.ClientConnectorError as error:
-        found = ModelError(Failure.UNREACHABLE, "no connection", str(error))
-    except (aiohttp.ClientError, HttpProcessingError) as error:
-        found = ModelError(Failure.BROKEN_STREAM, "the connection broke", str(error))
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        found = ModelError(Failure.BROKEN_STREAM, "not an OpenAI-style reply", repr(error))
-    else:
-        return
-    words = _PASSWORD_IN_URL.sub("", found.words)
-    if endpoint.api_key:
-        words = words.replace(endpoint.api_key, "[key]")
-    raise ModelError(found.failure, found.sign, words[:_MAX_DETAIL_CHARS], found.retry_after)
