@@ -180,18 +180,19 @@ async def test_a_model_that_passes_trials_and_fails_battles_is_brought_back_only
 
 
 @pytest.mark.parametrize(
-    ("failure", "rests"), [(Failure.NO_CREDIT, [0, 60, 600, 3600, 3600]), (Failure.REJECTED, [0, 60, 60, 60, 60])]
+    ("failure", "cooldowns"), [(Failure.NO_CREDIT, [0, 60, 600, 3600, 3600]), (Failure.REJECTED, [0, 60, 60, 60, 60])]
 )
-def test_each_relapse_is_rested_until_a_real_answer_clears_the_record(failure, rests):
-    replica, error = Replica("ash", Endpoint("http://ash", "ash")), ModelError(failure, "a sign")
+def test_each_relapse_has_a_cooldown_until_a_real_answer_clears_the_record(failure, cooldowns):
+    replica = Replica("ash", Endpoint("http://ash", "ash"))
+    error = ModelError(failure, "a sign")
 
-    def rest():
-        replica.recover()
+    def next_cooldown():
+        replica.mark_well()
         while not replica.fault:
-            replica.failed(error, now=0, longest_wait=120)
-        replica.failed(error, now=0, longest_wait=120)  # one that was already in flight
-        return replica.rests_until
+            replica.record_failure(error, now=0, longest_wait=120)
+        replica.record_failure(error, now=0, longest_wait=120)  # one that was already in flight
+        return replica.cooldown_until
 
-    assert [rest() for _ in range(5)] == rests
-    replica.answered()
-    assert rest() == 0
+    assert [next_cooldown() for _ in range(5)] == cooldowns
+    replica.record_answer()
+    assert next_cooldown() == 0
