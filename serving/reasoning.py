@@ -6,8 +6,10 @@ from enum import Enum, auto
 
 from serving.chat import Delta, Message
 
-_OPEN, _CLOSE = "<think>", "</think>"
-_UNQUOTED_CLOSE = re.compile(f"(?<!`){_CLOSE}|{_CLOSE}(?!`)")
+_OPEN = "<think>"
+_CLOSE = "</think>"
+_EITHER_TAG = "think>"
+_UNQUOTED_CLOSE = re.compile(f"(?<!`){_CLOSE}|{_CLOSE}(?!`)")  # any that is not between two backticks
 _END_OF_THOUGHT = re.compile(r"([A-Za-z0-9.!?。]|(?<!\d)[.!?] )\Z")  # not "1. ", which starts a list's item
 _WORD_AND_SPACE = re.compile(r"[A-Za-z] \Z")
 
@@ -21,65 +23,80 @@ class Lead(Enum):
 
 
 def expected_lead(thinks_first: bool, messages: Sequence[Message]) -> Lead:
+    """Returns what a reply is likely to start with. One to a chat that mentions the tags may well quote them."""
     if thinks_first:
         return Lead.REASONING
-    asked_about_tags = any("think>" in message["content"] for message in messages)
-    return Lead.ANSWER if asked_about_tags else Lead.UNSURE
+    mentions_tags = any(_EITHER_TAG in message["content"] for message in messages)
+    return Lead.ANSWER if mentions_tags else Lead.UNSURE
 
 
 class ReasoningSplitter:
-    """Takes reasoning out of a stream's text, whether both of its tags are there or only the closing one."""
+    """Takes reasoning out of a stream's text, whether both of its tags are there or only the closing one.
+
+    A `ThinkSplitter` removes a pair of tags. What is left is searched for a closing tag until the lead is `ANSWER`.
+    """
 
     def __init__(self, lead: Lead) -> None:
-        self._pair = ThinkSplitter()
+        self._pair_splitter = ThinkSplitter()
         self._lead = lead
-        self._before_tag = ""  # the text so far, while a closing tag could still make reasoning of it
-        self._just_closed = False
+        self._undecided = ""  # the text so far, while a closing tag could still make reasoning of it
+        self._just_closed = False  # the tag has come, and nothing but newlines since
 
     def feed(self, text: str, reasoning: str = "") -> Delta:
-        """`reasoning` is what the server itself has told apart."""
-        split = self._pair.feed(text)
-        return self._take(split.text, reasoning + split.reasoning, ended=False)
+        """Takes the stream's next text, and returns what can be passed on now.
+
+        `reasoning` is what the server itself has told apart.
+        """
+        delta = self._pair_splitter.feed(text)
+        return self._split(delta.text, reasoning + delta.reasoning, stream_ended=False)
 
     def flush(self, cut: bool) -> Delta:
-        """What was held back. A reply that was `cut` short of the tag that it owed never got to its answer."""
-        split = self._pair.flush()
-        delta = self._take(split.text, split.reasoning, ended=True)
+        """Returns what was held back, once the stream has ended. `cut` says that the model did not stop by itself."""
+        held = self._pair_splitter.flush()
+        delta = self._split(held.text, held.reasoning, stream_ended=True)
         if self._lead is not Lead.REASONING:
             return delta
-        return Delta(reasoning=self._before_tag) if cut else Delta(text=self._before_tag)
+        # The expected tag never came. Either the reply was cut while still reasoning, or it had no reasoning.
+        if cut:
+            return Delta(reasoning=self._undecided)
+        return Delta(text=self._undecided)
 
-    def _take(self, text: str, reasoning: str, ended: bool) -> Delta:
-        if reasoning:  # it has come by another way, so the text is the answer
-            text = self._give_up() + text
+    def _split(self, text: str, reasoning: str, stream_ended: bool) -> Delta:
+        """Searches the next text for a closing tag that nothing opened, and returns what can be passed on now."""
+        if reasoning:  # it has come by another way, so all of the text is the answer
+            if self._lead is Lead.REASONING:
+                text = self._undecided + text
+            self._lead = Lead.ANSWER
         if self._lead is Lead.ANSWER:
-            return Delta(self._answer(text), reasoning)
+            return Delta(self._strip_after_tag(text), reasoning)
 
-        searched = max(0, len(self._before_tag) - len(_CLOSE))
-        self._before_tag += text
-        tag = _UNQUOTED_CLOSE.search(self._before_tag, searched)
-        undecided = Delta() if self._lead is Lead.REASONING else Delta(text)
-        if tag is None:
-            return undecided
-        before, after = self._before_tag[: tag.start()], self._before_tag[tag.end() :]
-        if not after and not ended:  # the next character tells a tag from a mention of one
-            return undecided
-        if self._lead is Lead.UNSURE and not _ends_reasoning(before, after):
-            self._give_up()
-            return Delta(text)
-        self._lead, self._just_closed = Lead.ANSWER, True
-        return Delta(self._answer(after), before, restarts=True)
+        search_from = max(0, len(self._undecided) - len(_CLOSE))  # the tag may have begun in an earlier chunk
+        self._undecided += text
+        tag = _UNQUOTED_CLOSE.search(self._undecided, search_from)
+        if tag:
+            before = self._undecided[: tag.start()]
+            after = self._undecided[tag.end() :]
+            if after or stream_ended:  # it takes the next character to tell a tag from a mention of one
+                return self._split_at_tag(before, after, latest_text=text)
+        if self._lead is Lead.REASONING:
+            return Delta()
+        return Delta(text)
 
-    def _give_up(self) -> str:
-        """Stops looking for a closing tag, and returns the text that was held back for one."""
-        held = self._before_tag if self._lead is Lead.REASONING else ""
+    def _split_at_tag(self, before: str, after: str, latest_text: str) -> Delta:
+        """Ends the search. What came before the tag is reasoning, unless the answer only mentions the tag."""
+        only_mentioned = self._lead is Lead.UNSURE and not _ends_reasoning(before, after)
         self._lead = Lead.ANSWER
-        return held
+        if only_mentioned:
+            return Delta(text=latest_text)
+        self._just_closed = True
+        return Delta(text=self._strip_after_tag(after), reasoning=before, restarts=True)
 
-    def _answer(self, text: str) -> str:
+    def _strip_after_tag(self, text: str) -> str:
+        """Drops the newlines between the closing tag and the answer, however many chunks they take."""
         if self._just_closed:
             text = text.lstrip("\r\n")
-            self._just_closed = not text
+            if text:
+                self._just_closed = False
         return text
 
 
@@ -88,10 +105,11 @@ def _ends_reasoning(before: str, after: str) -> bool:
     in_code = before.count("`") % 2 == 1
     if in_code or _OPEN in before:
         return False
-    if not before or before.endswith("\n"):
-        return not after.startswith(" ")
+    starts_line = not before or before.endswith("\n")
+    if starts_line:
+        return not after.startswith(" ")  # not "</think> is a tag"
     if _WORD_AND_SPACE.search(before):
-        return after.startswith("\n")
+        return after.startswith("\n")  # not "it ends with </think>, and"
     return bool(_END_OF_THOUGHT.search(before))
 
 
@@ -102,39 +120,53 @@ class ThinkSplitter:
     """
 
     def __init__(self) -> None:
-        self._held = ""
-        self._thinking = False
-        self._thought = False
-        self._answering = False
+        self._held = ""  # text that is not yet passed on, since it may be part of a tag
+        self._opened = False  # the opening tag has come
+        self._inside_tags = False  # and the closing one has not
+        self._answering = False  # the answer has begun, so the rest passes through
 
     def feed(self, chunk: str) -> Delta:
+        """Takes the stream's next text, and returns what is now known to be answer or reasoning."""
         if self._answering:
             return Delta(text=chunk)
         self._held += chunk
-        if not self._thinking and not self._thought:
+
+        if not self._opened:
             start = self._held.lstrip()
-            if _OPEN.startswith(start) and start != _OPEN:
-                return Delta()
             if start.startswith(_OPEN):
-                self._thinking, self._held = True, start.removeprefix(_OPEN)
-        reasoning = self._take_reasoning() if self._thinking else ""
-        if self._thinking:
+                self._opened = True
+                self._inside_tags = True
+                self._held = start.removeprefix(_OPEN)
+            elif _OPEN.startswith(start):  # it may yet become the tag
+                return Delta()
+
+        reasoning = ""
+        if self._inside_tags:
+            reasoning = self._take_reasoning()
+        if self._inside_tags:  # still, so the closing tag has not come
             return Delta(reasoning=reasoning)
+
         # Blank lines ahead of the answer would show which model had been thinking.
-        text, self._held = self._held.lstrip("\r\n"), ""
+        text = self._held.lstrip("\r\n")
+        self._held = ""
         self._answering = bool(text)
-        return Delta(text, reasoning)
+        return Delta(text=text, reasoning=reasoning)
 
     def flush(self) -> Delta:
-        """What was held back as the possible start of a tag, once the stream has ended."""
-        held, self._held = self._held, ""
-        return Delta(reasoning=held) if self._thinking else Delta(text=held)
+        """Returns what was held back as the possible start of a tag, once the stream has ended."""
+        held = self._held
+        self._held = ""
+        if self._inside_tags:
+            return Delta(reasoning=held)
+        return Delta(text=held)
 
     def _take_reasoning(self) -> str:
-        reasoning, closed, rest = self._held.partition(_CLOSE)
-        if closed:
-            self._thinking, self._thought, self._held = False, True, rest
+        """Removes and returns the held text up to the closing tag, or up to where that could have begun."""
+        reasoning, closing_tag, rest = self._held.partition(_CLOSE)
+        if closing_tag:
+            self._inside_tags = False
+            self._held = rest
             return reasoning
-        cut = max(0, len(reasoning) - len(_CLOSE) + 1)
-        self._held = reasoning[cut:]
-        return reasoning[:cut]
+        possible_tag_start = max(0, len(reasoning) - len(_CLOSE) + 1)
+        self._held = reasoning[possible_tag_start:]
+        return reasoning[:possible_tag_start]

@@ -3,7 +3,6 @@
 import json
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import aiohttp
@@ -15,6 +14,9 @@ from serving.server_errors import stream_error
 MAX_ANSWER_CHARS = 1_000_000
 _MAX_LINE_BYTES = 8 * MAX_ANSWER_CHARS
 _MAX_REASON_CHARS = 60
+
+_DATA_PREFIX = b"data:"
+_END_OF_STREAM = b"[DONE]"
 
 # Any other finish reason may be an outage, such as DeepSeek's `insufficient_system_resource`.
 _ENDINGS = {
@@ -34,75 +36,107 @@ _ENDINGS = {
 
 
 async def read_answer(body: aiohttp.StreamReader, lead: Lead) -> AsyncIterator[Delta | Finish]:
-    """Yields deltas and then one `Finish`, or raises `ModelError`."""
+    """Yields one delta for each batch of chunks that holds text, and then one `Finish`, or raises `ModelError`."""
     splitter = ReasoningSplitter(lead)
-    reason: str | None = None
+    finish_reason: str | None = None
     usage: dict[str, Any] = {}
-    size = 0
-    async for chunks in _chunks(body):
-        text = reasoning = ""
+    total_chars = 0
+    async for batch in _read_batches(body):
+        text = ""
+        reasoning = ""
         error = None
-        for chunk in chunks:
+        for chunk in batch:
             error = error or chunk.get("error")
             usage = chunk.get("usage") or usage
             for choice in chunk.get("choices") or ():
-                reason = choice.get("finish_reason") or reason
-                own_text, own_reasoning = _written(choice.get("delta") or {})
-                text += own_text
-                reasoning += own_reasoning
-        size += len(text) + len(reasoning)
-        if size > MAX_ANSWER_CHARS:
+                finish_reason = choice.get("finish_reason") or finish_reason
+                new_text, new_reasoning = _text_and_reasoning(choice.get("delta") or {})
+                text += new_text
+                reasoning += new_reasoning
+
+        total_chars += len(text) + len(reasoning)
+        if total_chars > MAX_ANSWER_CHARS:
             raise ModelError(Failure.BROKEN_STREAM, f"the answer passed {MAX_ANSWER_CHARS:,} characters")
         if text or reasoning:
             delta = splitter.feed(text, reasoning)
-            yield replace(delta, last=True) if reason else delta
-        if error:
+            if finish_reason:
+                delta = replace(delta, last=True)
+            yield delta
+        if error:  # raised last, so that the text that came with it is not lost
             raise stream_error(error)
-    ending = _ending(reason)
-    rest = splitter.flush(cut=ending is not Ending.STOP)
-    if rest != Delta():
-        yield replace(rest, last=True)
-    yield Finish(ending, _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens")))
+
+    ending = _ending(finish_reason)
+    held_back = splitter.flush(cut=ending is not Ending.STOP)
+    if held_back != Delta():
+        yield replace(held_back, last=True)
+    yield Finish(
+        ending,
+        prompt_tokens=_token_count(usage, "prompt_tokens"),
+        completion_tokens=_token_count(usage, "completion_tokens"),
+    )
 
 
-def _written(delta: dict[str, Any]) -> tuple[str, str]:
-    """The answer's text and the reasoning in one delta. A refusal is the model's answer."""
+async def _read_batches(body: aiohttp.StreamReader) -> AsyncIterator[list[Any]]:
+    """Parses server-sent events into chunks. Each batch has all that have arrived, so a busy arena does less work."""
+    partial_line = b""
+    done = False
+    while not done:
+        received = await body.readany()
+        if not received:
+            if not partial_line:
+                return
+            received = b"\n"  # the body's last line need not end with one
+        *lines, partial_line = (partial_line + received).split(b"\n")
+        if len(partial_line) > _MAX_LINE_BYTES:
+            raise ModelError(Failure.BROKEN_STREAM, "a line of the stream never ends")
+
+        payloads = []
+        for line in lines:
+            if not line.startswith(_DATA_PREFIX):
+                continue
+            payload = line.removeprefix(_DATA_PREFIX).strip()
+            if payload == _END_OF_STREAM:
+                done = True
+                break
+            if payload:
+                payloads.append(payload)
+        json_array = b"[%b]" % b",".join(payloads)  # so that the batch takes one call of the parser
+        yield json.loads(json_array)
+
+
+def _text_and_reasoning(delta: dict[str, Any]) -> tuple[str, str]:
+    """The answer's text and the reasoning in one chunk's `delta`. A refusal counts as the model's answer."""
     text = delta.get("content") or ""
     reasoning = delta.get("reasoning") or delta.get("reasoning_content") or ""
-    if isinstance(text, list):
-        reasoning += "".join(_text_of(part["thinking"]) for part in text if part.get("type") == "thinking")
-        text = _text_of(text)
-    return text + (delta.get("refusal") or ""), reasoning
+    if isinstance(text, list):  # Mistral sends typed parts
+        parts = text
+        for part in parts:
+            if part.get("type") == "thinking":
+                reasoning += _join_parts(part["thinking"])
+        text = _join_parts(parts)
+    refusal = delta.get("refusal") or ""
+    return text + refusal, reasoning
 
 
-def _text_of(parts: str | list[dict[str, Any]]) -> str:
+def _join_parts(parts: str | list[dict[str, Any]]) -> str:
     if isinstance(parts, str):
         return parts
     return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 
-def _ending(reason: str | None) -> Ending:
-    """An engine that dies still sends HTTP 200 and [DONE]: only a known finish reason proves the answer whole."""
-    if reason is None:
+def _ending(finish_reason: str | None) -> Ending:
+    """The ending that a finish reason stands for. Raises `ModelError` if it is missing or unknown.
+
+    An engine that dies still sends HTTP 200 and [DONE], so only a known finish reason proves the answer whole.
+    """
+    if finish_reason is None:
         raise ModelError(Failure.BROKEN_STREAM, "the stream ended without a finish reason")
-    kind = reason.partition(":")[0].lower()  # Gemini's are like "content_filter: RECITATION"
+    kind = finish_reason.partition(":")[0].lower()  # Gemini's are like "content_filter: RECITATION"
     if kind not in _ENDINGS:
-        raise ModelError(Failure.SERVER_ERROR, f"finish reason {reason[:_MAX_REASON_CHARS]!r}")
+        raise ModelError(Failure.SERVER_ERROR, f"finish reason {finish_reason[:_MAX_REASON_CHARS]!r}")
     return _ENDINGS[kind]
 
 
-def _count(tokens: Any) -> int | None:
-    return None if tokens is None else int(tokens)
-
-
-async def _chunks(body: aiohttp.StreamReader) -> AsyncIterator[list[Any]]:
-    """The events that have arrived, in batches, so that a busy arena does less work for each."""
-    pending = b""
-    while received := await body.readany() or b"\n" * bool(pending):
-        *lines, pending = (pending + received).split(b"\n")
-        if len(pending) > _MAX_LINE_BYTES:
-            raise ModelError(Failure.BROKEN_STREAM, "a line of the stream never ends")
-        events = [data for line in lines if line.startswith(b"data:") and (data := line[5:].strip())]
-        yield json.loads(b"[%b]" % b",".join(takewhile(b"[DONE]".__ne__, events)))
-        if b"[DONE]" in events:
-            return
+def _token_count(usage: dict[str, Any], name: str) -> int | None:
+    count = usage.get(name)
+    return None if count is None else int(count)
