@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+LOOPBACK = "127.0.0.1"
+
 
 class EngineError(Exception):
     """An engine cannot be started. The message says why, and what to do."""
@@ -14,6 +16,8 @@ class EngineError(Exception):
 
 @dataclass(frozen=True)
 class _Engine:
+    """What it takes to install and start one kind of engine."""
+
     extra: str  # of this distribution, which installs the engine
     modules: tuple[str, ...] = ()  # what its command needs beyond itself
     arguments: tuple[str, ...] = ()
@@ -21,9 +25,9 @@ class _Engine:
 
 
 ENGINES = {
-    "transformers": _Engine("local", modules=("transformers", "torch", "accelerate", "openai")),
+    "transformers": _Engine(extra="local", modules=("transformers", "torch", "accelerate", "openai")),
     # By default the model's own generation_config.json overrides settings, and can cap max_tokens.
-    "vllm": _Engine("vllm", arguments=("--generation-config", "vllm"), key_variable="VLLM_API_KEY"),
+    "vllm": _Engine(extra="vllm", arguments=("--generation-config", "vllm"), key_variable="VLLM_API_KEY"),
 }
 
 
@@ -34,10 +38,10 @@ class Launch:
     engine: str
     model: str
     arguments: tuple[str, ...] = ()
-    replica: int = 0
+    replica: int = 0  # tells apart launches that would otherwise share a process
     # The rest are for vLLM.
-    gpus: tuple[int, ...] = ()
-    gpu_memory: float | None = None
+    gpus: tuple[int, ...] = ()  # indexes into the visible GPUs
+    gpu_memory: float | None = None  # a fraction of each
     tensor_parallel: int = 1
     data_parallel: int = 1
     ray: bool = False
@@ -53,32 +57,62 @@ class Launch:
         return self.ray and self.data_parallel > 1
 
     def command(self, port: int, gpu_memory: float | None = None, local_copies: int = 1) -> list[str]:
-        engine = ENGINES[self.engine]
-        # This environment's commands come first, whether or not it was activated.
-        program = shutil.which(self.engine, path=sysconfig.get_path("scripts")) or shutil.which(self.engine)
-        if program is None or not all(map(find_spec, engine.modules)):
-            raise EngineError(
-                f"{self.model} needs the {self.engine} engine, which is not installed. "
-                f'Run: pip install "pairwise-arena[{engine.extra}]". '
-                "Or use servers that are already running: `arena init` writes a config for them."
-            )
-        address = ["--host", "127.0.0.1", "--port", str(port)]
-        settings = {
-            "--gpu-memory-utilization": gpu_memory,
-            "--tensor-parallel-size": self.tensor_parallel > 1 and self.tensor_parallel,
-            "--data-parallel-size": self.data_parallel > 1 and self.data_parallel,
-            "--data-parallel-backend": self.spans_machines and "ray",
-            "--distributed-executor-backend": self.ray and "ray",
-            # Left out, it is the whole size, and vLLM looks for every copy's GPUs on this one machine.
-            "--data-parallel-size-local": self.spans_machines and local_copies,
-        }
-        flags = [word for flag, value in settings.items() if value for word in (flag, str(value))]
-        return [program, "serve", self.model, *engine.arguments, *flags, *self.arguments, *address]
+        """Returns the command line that serves the model on loopback. Raises `EngineError` if it is not installed.
+
+        `gpu_memory` and `local_copies` come from its `Placement`.
+        """
+        return [
+            _find_program(self),
+            "serve",
+            self.model,
+            *ENGINES[self.engine].arguments,
+            *_gpu_flags(self, gpu_memory=gpu_memory, local_copies=local_copies),
+            *self.arguments,
+            *("--host", LOOPBACK),
+            *("--port", str(port)),
+        ]
 
 
-def environment(program: str, engines: int) -> dict[str, str]:
-    """The variables for one of several engines. They share the cores, as each would otherwise claim all."""
-    threads = max(1, (os.cpu_count() or 1) // engines)
+def _find_program(launch: Launch) -> str:
+    engine = ENGINES[launch.engine]
+    # This environment's commands come first, whether or not it was activated.
+    own_scripts = sysconfig.get_path("scripts")
+    program = shutil.which(launch.engine, path=own_scripts) or shutil.which(launch.engine)
+    if program is None or not all(find_spec(module) for module in engine.modules):
+        raise EngineError(
+            f"{launch.model} needs the {launch.engine} engine, which is not installed. "
+            f'Run: pip install "pairwise-arena[{engine.extra}]". '
+            "Or use servers that are already running: `arena init` writes a config for them."
+        )
+    return program
+
+
+def _gpu_flags(launch: Launch, gpu_memory: float | None, local_copies: int) -> list[str]:
+    """vLLM's flags for memory and parallelism, where they differ from its defaults."""
+    flags = []
+    if gpu_memory:
+        flags += ["--gpu-memory-utilization", str(gpu_memory)]
+    if launch.tensor_parallel > 1:
+        flags += ["--tensor-parallel-size", str(launch.tensor_parallel)]
+    if launch.data_parallel > 1:
+        flags += ["--data-parallel-size", str(launch.data_parallel)]
+    if launch.spans_machines:
+        flags += ["--data-parallel-backend", "ray"]
+    if launch.ray:
+        flags += ["--distributed-executor-backend", "ray"]
+    if launch.spans_machines and local_copies:
+        # Left out, it is the whole size, and vLLM looks for every copy's GPUs on this one machine.
+        flags += ["--data-parallel-size-local", str(local_copies)]
+    return flags
+
+
+def environment(program: str, engine_count: int) -> dict[str, str]:
+    """Returns the environment variables for one of several engines.
+
+    They are given equal shares of the cores, as each would otherwise claim all.
+    """
+    cores = os.cpu_count() or 1
+    threads = max(1, cores // engine_count)
     defaults = {
         "OMP_NUM_THREADS": str(threads),
         "HF_HUB_DISABLE_TELEMETRY": "1",

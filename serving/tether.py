@@ -11,22 +11,23 @@ import sys
 import threading
 from contextlib import suppress
 
-_GRACE_SECONDS = 10
+_GRACE_SECONDS = 10  # between SIGTERM and SIGKILL
 
 
 def main(command: list[str]) -> None:
+    """Runs the command, and kills this whole process group once it has exited or standard input has closed."""
     group = os.getpid()
     engine = subprocess.Popen(command, stdin=subprocess.DEVNULL)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # so as to outlast the SIGTERM that it sends to its own group
 
-    def end_when_released() -> None:
+    def end_when_stdin_closes() -> None:
         sys.stdin.read()
         os.killpg(group, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             engine.wait(_GRACE_SECONDS)
         engine.kill()
 
-    threading.Thread(target=end_when_released, daemon=True).start()
+    threading.Thread(target=end_when_stdin_closes, daemon=True).start()
     engine.wait()
     os.killpg(group, signal.SIGKILL)  # workers that outlived their engine
 
