@@ -9,6 +9,8 @@ SAMPLING_FIELDS = ("temperature", "top_p", "max_tokens", "max_completion_tokens"
 
 
 class Message(TypedDict):
+    """One turn of a chat, as the API takes it."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
@@ -25,18 +27,21 @@ class Sampling:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        """Builds the settings from a request's fields. Any that is not standard goes into `extra_body`."""
         standard = {name: value for name, value in fields.items() if name in SAMPLING_FIELDS}
         extra = {name: value for name, value in fields.items() if name not in SAMPLING_FIELDS}
         return cls(**standard, extra_body=extra)
 
     def fields(self) -> dict[str, Any]:
-        """The settings as they stand in a request."""
-        standard = {name: getattr(self, name) for name in SAMPLING_FIELDS if getattr(self, name) is not None}
-        return standard | dict(sorted(self.extra_body.items()))
+        """Returns the settings as they stand in a request: the standard ones, and then the others by name."""
+        standard = {name: getattr(self, name) for name in SAMPLING_FIELDS}
+        given = {name: value for name, value in standard.items() if value is not None}
+        extra = dict(sorted(self.extra_body.items()))
+        return given | extra
 
     @property
     def limit_name(self) -> str:
-        """The setting that limits an answer's length."""
+        """The name of the setting that limits an answer's length."""
         return "max_completion_tokens" if self.max_completion_tokens else "max_tokens"
 
     def __repr__(self) -> str:
@@ -61,7 +66,7 @@ class Delta:
 
     text: str = ""
     reasoning: str = ""
-    last: bool = False  # the server has said that it is done, so `Finish` is at hand
+    last: bool = False  # the server has said that it is done, so `Finish` comes soon
     restarts: bool = False  # any text before this was reasoning after all, and is repeated here as that
 
 
@@ -71,7 +76,7 @@ class Ending(StrEnum):
     STOP = "stop"
     LENGTH = "length"
     CONTENT_FILTER = "content_filter"
-    REPETITION = "repetition"  # the model was going round in a loop
+    REPETITION = "repetition"  # the model kept repeating itself
 
 
 @dataclass(frozen=True)
@@ -86,13 +91,14 @@ class Finish:
 
 @dataclass
 class Reply:
-    """Gathers a stream."""
+    """An answer and its reasoning, gathered from a stream. `finish` is None until it is whole."""
 
     text: str = ""
     reasoning: str = ""
     finish: Finish | None = None
 
     def add(self, event: Delta | Finish) -> None:
+        """Takes in the stream's next event."""
         if isinstance(event, Finish):
             self.finish = event
             return
@@ -103,10 +109,13 @@ class Reply:
 
     @property
     def ending(self) -> Ending | None:
+        """How the answer ended, or None if it has not."""
         return self.finish.reason if self.finish else None
 
 
 class Failure(StrEnum):
+    """The reasons for which a model can give no whole answer."""
+
     UNREACHABLE = "unreachable"
     UNAUTHORISED = "unauthorised"
     FORBIDDEN = "forbidden"
@@ -137,4 +146,5 @@ class ModelError(Exception):
 
     @property
     def detail(self) -> str:
+        """The sign, followed by the server's words if there are any."""
         return f"{self.sign}: {self.words}" if self.words else self.sign

@@ -13,6 +13,8 @@ from serving.chat import SAMPLING_FIELDS, Sampling
 
 
 class Dialect(Enum):
+    """The kinds of server that need different fields. `OPENAI` stands for any that is not recognised."""
+
     OPENAI = auto()
     VLLM = auto()
     TRANSFORMERS = auto()
@@ -20,7 +22,7 @@ class Dialect(Enum):
 
 
 def recognise(card: Mapping[str, Any]) -> Dialect:
-    """The kind of server that lists this entry under `/models`."""
+    """Returns the kind of server that lists this entry under `/models`."""
     match card:
         case {"owned_by": "vllm"}:
             return Dialect.VLLM
@@ -32,7 +34,7 @@ def recognise(card: Mapping[str, Any]) -> Dialect:
 
 
 def model_id(card: Mapping[str, Any], wanted: str) -> str:
-    """The id by which a request names this entry. Gemini lists `models/NAME`, and takes `NAME`."""
+    """Returns the id by which a request names this entry. Gemini lists `models/NAME`, and takes `NAME`."""
     listed: str = card["id"]
     if listed == wanted or recognise(card) is not Dialect.OPENAI:
         return listed
@@ -40,11 +42,16 @@ def model_id(card: Mapping[str, Any], wanted: str) -> str:
 
 
 def request_fields(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
-    """What a request holds beside the model, the messages and `stream`. An entrant's own settings win."""
-    return {"stream_options": {"include_usage": True}, **_filters_off(sampling, dialect), **sampling.fields()}
+    """Returns what a request holds beside the model, the messages and `stream`. An entrant's own settings win."""
+    return {
+        "stream_options": {"include_usage": True},
+        **_filters_off(sampling, dialect),
+        **sampling.fields(),
+    }
 
 
 def _filters_off(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
+    """The fields that turn off the filters and penalties that this kind of server would apply unasked."""
     match dialect:
         case Dialect.VLLM:
             return {"top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
@@ -57,4 +64,12 @@ def _filters_off(sampling: Sampling, dialect: Dialect) -> dict[str, Any]:
     return {}
 
 
-OPTIONAL_FIELDS = frozenset(SAMPLING_FIELDS).union(*(request_fields(Sampling(), dialect) for dialect in Dialect))
+def _optional_fields() -> frozenset[str]:
+    names = set(SAMPLING_FIELDS)
+    for dialect in Dialect:
+        names.update(request_fields(Sampling(), dialect))
+    return frozenset(names)
+
+
+# Every field that the arena itself may add to a request, and so that an endpoint can omit.
+OPTIONAL_FIELDS = _optional_fields()

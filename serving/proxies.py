@@ -10,9 +10,12 @@ from urllib.request import getproxies, proxy_bypass
 
 
 def proxy_for(url: str) -> str | None:
+    """Returns the URL of the proxy through which to reach `url`, or None to connect directly."""
     parts = urlsplit(url)
     proxy = getproxies().get(parts.scheme)
-    if not proxy or _is_this_machine(parts.hostname or "") or proxy_bypass(parts.netloc):
+    if not proxy:
+        return None
+    if _is_this_machine(parts.hostname or "") or proxy_bypass(parts.netloc):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 

@@ -10,7 +10,7 @@ from http import HTTPStatus
 
 from serving.chat import Failure, ModelError
 
-_LONGEST_RETRY_AFTER = 3600
+_LONGEST_RETRY_AFTER_SECONDS = 3600
 _ANTHROPIC_OVERLOADED = 529
 
 # For a status in `_VAGUE_STATUSES`, the first of these that matches decides.
@@ -45,16 +45,16 @@ _GEMINI_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 
 
 def http_error(status: int, headers: Mapping[str, str], body: str) -> ModelError:
-    """What a reply with any status but 200 means."""
+    """Returns the error for a reply with any status but 200."""
     failure = _failure(status, body)
     retry_after = _retry_after(headers.get("Retry-After", ""), body)
     if status == HTTPStatus.PAYMENT_REQUIRED and retry_after is not None:
         failure = Failure.OVERLOADED  # OpenRouter: the credit is only tied up by requests in flight
-    return ModelError(failure, f"HTTP {status}", body.strip(), retry_after)
+    return ModelError(failure, f"HTTP {status}", words=body.strip(), retry_after=retry_after)
 
 
 def stream_error(error: object) -> ModelError:
-    """What an error inside a stream means. Its `code` can be the status that it came too late to have."""
+    """Returns the error for a chunk's `error` field. Its `code` can be an HTTP status, since 200 was already sent."""
     words = json.dumps(error, ensure_ascii=False)
     if re.search(_FAILURE_BY_WORDS[Failure.FLAGGED], words, re.IGNORECASE):
         return ModelError(Failure.FLAGGED, "an error in the stream", words)
@@ -67,25 +67,33 @@ def stream_error(error: object) -> ModelError:
 
 
 def _failure(status: int, body: str) -> Failure:
+    """The kind of failure: by the body's words if the status is vague, and otherwise by the status."""
     if status in _VAGUE_STATUSES:
         for failure, pattern in _FAILURE_BY_WORDS.items():
             if re.search(pattern, body, re.IGNORECASE):
                 return failure
     if status in _FAILURE_BY_STATUS:
         return _FAILURE_BY_STATUS[status]
-    return Failure.SERVER_ERROR if status >= HTTPStatus.INTERNAL_SERVER_ERROR else Failure.REJECTED
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Failure.SERVER_ERROR
+    return Failure.REJECTED
 
 
 def _retry_after(header: str, body: str) -> float | None:
     """The seconds to wait. The header has a number or a date; Gemini sends none, and puts a number in the body."""
-    in_body = _GEMINI_RETRY_DELAY.search(body)
-    text = header or (in_body[1] if in_body else "")
+    text = header or _gemini_retry_delay(body)
     with suppress(ValueError):
         return _bounded(float(text))
     with suppress(ValueError, TypeError, OverflowError):
-        return _bounded((parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds())
+        time_left = parsedate_to_datetime(text) - datetime.now(UTC)
+        return _bounded(time_left.total_seconds())
     return None
 
 
+def _gemini_retry_delay(body: str) -> str:
+    found = _GEMINI_RETRY_DELAY.search(body)
+    return found[1] if found else ""
+
+
 def _bounded(seconds: float) -> float:
-    return min(max(0.0, seconds), _LONGEST_RETRY_AFTER)
+    return min(max(0.0, seconds), _LONGEST_RETRY_AFTER_SECONDS)
