@@ -19,14 +19,17 @@ PARIS = "The capital of France is Paris."
 def recorded(name):
     text = (TRANSCRIPTS / f"{name}.txt").read_text()
     status = re.search(r"^< HTTP (\d+)", text, re.MULTILINE)
-    return (int(status[1]), text.split("\n\n", 1)[1].encode()) if status else (200, text.encode())
+    if status is None:
+        return 200, text.encode()
+    _headers, body = text.split("\n\n", 1)
+    return int(status[1]), body.encode()
 
 
 async def answer(server, silence=5, key=None, sampling=SAMPLING):
     async with ChatClient() as client:
-        *deltas, finish = [
-            event async for event in client.stream(Endpoint(server.url, "ash", key), PROMPT, sampling, silence, silence)
-        ]
+        endpoint = Endpoint(server.url, "ash", key)
+        events = client.stream(endpoint, PROMPT, sampling, first_token_seconds=silence, stall_seconds=silence)
+        *deltas, finish = [event async for event in events]
     return "".join(delta.text for delta in deltas), "".join(delta.reasoning for delta in deltas), finish
 
 
@@ -56,9 +59,8 @@ async def test_recorded_answers_are_read_whole(server, name, text, reasoning, fi
 async def test_the_token_that_comes_with_the_finish_reason_is_marked_last(server):
     server.scripts["ash"] = Script(raw=recorded("vllm/stream_length"))
     async with ChatClient() as client:
-        *earlier, last, _ = [
-            event async for event in client.stream(Endpoint(server.url, "ash"), PROMPT, SAMPLING, 5, 5)
-        ]
+        events = client.stream(Endpoint(server.url, "ash"), PROMPT, SAMPLING, first_token_seconds=5, stall_seconds=5)
+        *earlier, last, _ = [event async for event in events]
     assert last.last and not any(delta.last for delta in earlier)
 
 
@@ -146,13 +148,14 @@ async def test_closing_a_stream_hangs_up(server):
 async def test_each_server_gets_every_setting_in_its_own_terms(server, listing, extra):
     server.listing = listing and json.loads(recorded(listing)[1])
     await answer(server)
-    sent = {k: v for k, v in server.requests[0].items() if k not in {"model", "messages", "stream", "stream_options"}}
+    always_sent = {"model", "messages", "stream", "stream_options"}
+    sent = {name: value for name, value in server.requests[0].items() if name not in always_sent}
     assert sent == {"temperature": 0.7, "top_p": 0.9, "max_tokens": 50, **extra}
 
 
 @pytest.mark.parametrize(("temperature", "samples"), [(0.7, True), (0, False)])
 async def test_transformers_is_told_whether_to_sample(server, temperature, samples):
     server.listing = {"data": [{"id": "ash", "owned_by": "org", "status": {"value": "loaded"}}]}
-    await answer(server, sampling=Sampling(temperature, 1, 5))
+    await answer(server, sampling=Sampling(temperature=temperature, top_p=1, max_tokens=5))
     assert json.loads(server.requests[0]["generation_config"])["do_sample"] is samples
     assert "top_k" not in server.requests[0]

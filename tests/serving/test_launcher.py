@@ -13,7 +13,8 @@ from tests.support.commands import ArenaProcess, eventually, run, write_config
 def test_entrants_share_an_engine_that_ends_with_the_arena(tmp_path, ending):
     environment, starts = engine.install(tmp_path)
     shared = {"engine": "vllm", "model": "org/model", "engine_args": ["--enforce-eager"]}
-    write_config(tmp_path / "arena.toml", [{"name": n, "system_prompt": n, **shared} for n in ("terse", "chatty")])
+    models = [{"name": name, "system_prompt": name, **shared} for name in ("terse", "chatty")]
+    write_config(tmp_path / "arena.toml", models)
     with ArenaProcess(tmp_path, env=environment) as arena:
         (start,) = starts()
         assert " ".join(start["arguments"]).startswith("serve org/model --generation-config vllm")

@@ -70,12 +70,18 @@ async def test_probes_notice_a_server_going_and_coming_back_and_a_wrong_key(serv
 
 
 def test_gpus_are_spread_first_and_then_shared():
-    a, b, c = (Launch("vllm", name, gpu_memory=memory) for name, memory in (("a", 0.6), ("b", None), ("c", None)))
-    assert place([a, b, c], "01") == {a: Placement(("0",), 0.6), b: Placement(("1",), 0.9), c: Placement(("0",), 0.3)}
+    ash = Launch("vllm", "ash", gpu_memory=0.6)
+    birch = Launch("vllm", "birch")
+    cedar = Launch("vllm", "cedar")
+    assert place([ash, birch, cedar], "01") == {
+        ash: Placement(gpus=("0",), memory=0.6),
+        birch: Placement(gpus=("1",), memory=0.9),
+        cedar: Placement(gpus=("0",), memory=0.3),
+    }
     with pytest.raises(EngineError, match="needs 4 GPUs, and this machine has 2"):
         place([Launch("vllm", "a", tensor_parallel=2, data_parallel=2)], "01")
     with pytest.raises(EngineError, match="leaves too little"):
-        place([a, Launch("vllm", "b", gpu_memory=0.6)], "0")
+        place([ash, Launch("vllm", "b", gpu_memory=0.6)], "0")
 
 
 def test_ray_is_left_to_place_its_own_engines(monkeypatch):

@@ -16,10 +16,11 @@ ARGUMENTS = "--dtype float32 --max-model-len 1024 --max-num-seqs 4 --max-num-bat
 @pytest.mark.skipif(not os.environ.get("ARENA_TEST_VLLM"), reason="opt-in: set ARENA_TEST_VLLM=1")
 async def test_a_killed_replica_costs_one_battle_and_comes_back(tmp_path):
     shared = {"engine": "vllm", "model": "HuggingFaceTB/SmolLM2-135M-Instruct", "engine_args": ARGUMENTS.split()}
-    write_config(
-        tmp_path / "arena.toml",
-        [{"name": f"t{t}", "temperature": t, "replicas": 2, "max_tokens": 40, **shared} for t in (0, 1)],
-    )
+    models = [
+        {"name": f"t{temperature}", "temperature": temperature, "replicas": 2, "max_tokens": 40, **shared}
+        for temperature in (0, 1)
+    ]
+    write_config(tmp_path / "arena.toml", models)
     async with AsyncExitStack() as stack:
         arena = stack.enter_context(ArenaProcess(tmp_path))
         ann = await stack.enter_async_context(Volunteer(arena.url))

@@ -30,17 +30,21 @@ def test_the_split_is_the_same_however_the_stream_is_cut(content, text, reasonin
     edges = [0, *sorted(cuts), len(content) + 40]
     splitter = ThinkSplitter()
     deltas = [splitter.feed(content[start:end]) for start, end in pairwise(edges)] + [splitter.flush()]
-    assert ("".join(d.text for d in deltas), "".join(d.reasoning for d in deltas)) == (text, reasoning)
+    assert "".join(delta.text for delta in deltas) == text
+    assert "".join(delta.reasoning for delta in deltas) == reasoning
 
 
 def split(content, lead, cuts=(), cut_short=False):
     """The reply, and all the text that was on show at any time."""
-    splitter, reply, shown = ReasoningSplitter(lead), Reply(), ""
-    for start, end in pairwise([0, *sorted(cuts), len(content) + 40]):
-        reply.add(delta := splitter.feed(content[start:end]))
-        shown += delta.text
-    reply.add(delta := splitter.flush(cut_short))
-    return reply, shown + delta.text
+    splitter = ReasoningSplitter(lead)
+    edges = [0, *sorted(cuts), len(content) + 40]
+    deltas = [splitter.feed(content[start:end]) for start, end in pairwise(edges)]
+    deltas.append(splitter.flush(cut_short))
+    reply = Reply()
+    for delta in deltas:
+        reply.add(delta)
+    shown = "".join(delta.text for delta in deltas)
+    return reply, shown
 
 
 @pytest.mark.parametrize("lead", [Lead.REASONING, Lead.UNSURE])

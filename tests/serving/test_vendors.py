@@ -8,7 +8,7 @@ import pytest
 from serving.chat import Endpoint, Failure, ModelError, Reply
 from serving.client import ChatClient
 from tests.support import vendors
-from tests.support.pools import ASK, SAMPLING, pool_of
+from tests.support.pools import ASK, pool_of
 from tests.support.scripted import Script, events
 from tests.support.vendors import gemini_error, openai_error, openrouter_error
 
@@ -27,7 +27,9 @@ async def reply_of(server, script):
     server.scripts["ash"] = script
     reply = Reply()
     async with ChatClient() as client:
-        async for event in client.stream(Endpoint(server.url, "ash"), ASK[1], SAMPLING, 5, 5):
+        name, messages, sampling = ASK
+        endpoint = Endpoint(server.url, name)
+        async for event in client.stream(endpoint, messages, sampling, first_token_seconds=5, stall_seconds=5):
             reply.add(event)
     return reply
 
