@@ -1,12 +1,22 @@
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
+from serving import launcher
 from serving.engine_log import explain_exit
 from serving.engines import Launch
 from tests.support import engine
 from tests.support.commands import ArenaProcess, eventually, run, write_config
+
+
+def test_the_commands_in_these_tests_run_the_launcher_of_this_checkout(tmp_path):
+    environment, _ = engine.install(tmp_path)
+    command = [sys.executable, "-c", "from serving import launcher; print(launcher.__file__)"]
+    imported = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert imported.strip() == launcher.__file__
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

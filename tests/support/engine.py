@@ -25,7 +25,9 @@ def install(folder):
         "paths = sysconfig.get_paths\n"
         f"sysconfig.get_paths = lambda *a, **k: paths(*a, **k) | {{'scripts': {str(program.parent)!r}}}\n"
     )
-    environment = os.environ | {"PYTHONPATH": str(program.parent)}
+    # The checkout is named too, or a command would import whichever copy of the project is installed.
+    checkout = Path(__file__).parents[2]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(program.parent), str(checkout)])}
 
     def starts():
         return [json.loads(line) for line in notes.read_text().splitlines()]
