@@ -25,7 +25,7 @@ def as_model_error(endpoint: Endpoint) -> Iterator[None]:
         yield
     except _REQUEST_ERRORS as error:
         model_error = _classify(error)
-        raise _redact(model_error, endpoint.api_key) from error
+        raise _redact(model_error, endpoint.api_key) from None  # a traceback would show the original, unredacted
 
 
 def _classify(error: Exception) -> ModelError:

@@ -1,5 +1,6 @@
 import json
 import re
+import traceback
 from contextlib import aclosing
 from pathlib import Path
 
@@ -126,6 +127,13 @@ async def test_the_key_is_sent_and_kept_out_of_errors(server):
     server.scripts["ash"] = Script(raw=(401, b'{"error": "bad key sk-secret"}'))
     assert "sk-secret" not in str(await failure(server, key="sk-secret"))
     assert server.headers[0]["Authorization"] == "Bearer sk-secret"
+
+
+async def test_the_key_is_kept_out_of_tracebacks(server):
+    key = "sk-secret"
+    server.scripts["ash"] = Script(raw=(401, f"bad key {key}".encode()))
+    error = await failure(server, key=key)
+    assert key not in "".join(traceback.format_exception(error))
 
 
 async def test_closing_a_stream_hangs_up(server):
