@@ -20,6 +20,8 @@ from arena.errors import SetupError
 from serving.toolkit import ENGINES, OPTIONAL_FIELDS, SAMPLING_FIELDS, PoolLimits, Sampling
 
 LOCAL_CONFIG = Path("arena.toml")
+_LONGEST_LABEL = 200
+_ENGINE_KEYS = {"engine_args", "replicas"}
 _VLLM_KEYS = {"gpus", "gpu_memory", "tensor_parallel", "data_parallel", "ray"}
 _ARENAS_FIELDS = {"model", "messages", "stream", "n"}
 _API_VERSION = re.compile(r"api-version=[\w.-]+")
@@ -27,8 +29,8 @@ _API_VERSION = re.compile(r"api-version=[\w.-]+")
 
 def _label(text: str) -> str:
     text = text.strip()
-    if not text or len(text) > 200 or not text.isprintable():
-        raise ValueError("must be one line of 1 to 200 characters")
+    if not text or len(text) > _LONGEST_LABEL or not text.isprintable():
+        raise ValueError(f"must be one line of 1 to {_LONGEST_LABEL} characters")
     return text
 
 
@@ -174,17 +176,25 @@ class ModelEntry(_Table):
     def _has_one_source(self) -> Self:
         if bool(self.url) == bool(self.engine):
             raise ValueError("give either a url or an engine" + (", not both" if self.url else ""))
-        if self.url and (keys := self.model_fields_set & {"engine_args", "replicas"}):
-            raise ValueError(f"{min(keys)} goes with an engine, not with a url")
-        if self.engine != "vllm" and (keys := self.model_fields_set & _VLLM_KEYS):
-            raise ValueError(f'{min(keys)} goes with engine = "vllm"')
-        if self.gpus and (self.ray or len(self.gpus) != self.replicas * self.tensor_parallel * self.data_parallel):
+        engine_keys = self.model_fields_set & _ENGINE_KEYS
+        if engine_keys and self.url:
+            raise ValueError(f"{min(engine_keys)} goes with an engine, not with a url")
+        vllm_keys = self.model_fields_set & _VLLM_KEYS
+        if vllm_keys and self.engine != "vllm":
+            raise ValueError(f'{min(vllm_keys)} goes with engine = "vllm"')
+        gpus_needed = self.replicas * self.tensor_parallel * self.data_parallel
+        if self.gpus and (self.ray or len(self.gpus) != gpus_needed):
             raise ValueError("gpus must list replicas × tensor_parallel × data_parallel GPUs, and Ray picks its own")
         if self.engine and self.api_key_env:
             raise ValueError("api_key_env goes with a url, not with an engine")
         if self.private and not self.provider:
             raise ValueError("a private model needs a provider, so that its variants can be counted")
         return self
+
+    @property
+    def served_as(self) -> str:
+        """The server's id for the model."""
+        return self.model or self.name
 
     def sampling(self, defaults: SamplingDefaults) -> Sampling:
         """The settings that are sent. `omit` holds back a field wherever it was set."""
@@ -219,7 +229,8 @@ class Config(_Table):
 
     def with_entrants(self, names: Collection[str], helpers: Collection[str] = ("guard",)) -> Self:
         """Only these entrants, and the models whose role is among `helpers`."""
-        return self.model_copy(update={"models": [m for m in self.models if m.name in names or m.role in helpers]})
+        kept = [entry for entry in self.models if entry.name in names or entry.role in helpers]
+        return self.model_copy(update={"models": kept})
 
 
 _TABLES: dict[str, type[_Table]] = {
@@ -249,7 +260,7 @@ def load_config(path: Path | None = None) -> Config:
 
 
 def _describe(fault: ErrorDetails, document: dict[str, Any]) -> str:
-    """The place and the fault. It never repeats a value, which could be a key pasted in the wrong place."""
+    """Words a fault and its place. It never repeats a value, which could be a key pasted in the wrong place."""
     match fault["loc"]:
         case ("models", int(index), *keys):
             entry = document["models"][index]

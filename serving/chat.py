@@ -15,7 +15,7 @@ class Message(TypedDict):
     content: str
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Sampling:
     """How tokens are picked. A setting that is None is not sent, and so is left to the server."""
 
@@ -43,11 +43,6 @@ class Sampling:
     def limit_name(self) -> str:
         """The name of the setting that limits an answer's length."""
         return "max_completion_tokens" if self.max_completion_tokens else "max_tokens"
-
-    def __repr__(self) -> str:
-        """Shows only what is sent. Stored answers are keyed by a digest of this text, so its form must not change."""
-        settings = ", ".join(f"{name}={value!r}" for name, value in self.fields().items())
-        return f"Sampling({settings})"
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,11 @@ class Pool:
         self,
         client: ChatClient,
         replicas: Mapping[str, Sequence[Endpoint]],
-        patience: PoolLimits,
+        limits: PoolLimits,
         trials: Mapping[str, Trial] | None = None,
     ) -> None:
         self._client = client
-        self._limits = patience
+        self._limits = limits
         self._replicas: dict[str, list[Replica]] = {}
         for name, endpoints in replicas.items():
             self._replicas[name] = [Replica(name, endpoint) for endpoint in endpoints]

@@ -1,21 +1,23 @@
-"""The `arena` command."""
+"""The `arena` command, with one module for each of its commands."""
 
-from arena.cli import data, models, moderation
+from arena.cli import models, voters
 from arena.cli.backup import backup
 from arena.cli.check import check
+from arena.cli.export import export
+from arena.cli.forget import forget
+from arena.cli.import_votes import import_votes
 from arena.cli.init import init
 from arena.cli.judge import judge
+from arena.cli.reports import reports
 from arena.cli.serve import serve
 from ranking.cli import new_app
 
-app = new_app()
-app.info.help = "Run a blind arena for language models."
-app.info.no_args_is_help = True
-for command in (serve, init, check, backup, judge, data.export, data.forget, moderation.reports):
+app = new_app("Run a blind arena for language models.")
+for command in (serve, init, check, backup, judge, export, forget, reports):
     app.command()(command)
-app.command("import")(data.import_votes)
+app.command("import")(import_votes)
 app.add_typer(models.app, name="models")
-app.add_typer(moderation.voters, name="voters")
+app.add_typer(voters.app, name="voters")
 
 
 def main() -> None:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.upkeep import opened
+from arena.cli.common import opened
 from arena.errors import SetupError
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption
-from ranking.report.files import replacing
+from ranking.toolkit import replacing
 
 
 def backup(

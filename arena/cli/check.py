@@ -6,18 +6,18 @@ from pathlib import Path
 
 import typer
 
-from arena import roster
-from arena.admission import Admission
-from arena.cli.serve import ConfigOption
+from arena.battles.admission import Admission
+from arena.cli.common import ConfigOption, opened
 from arena.cli.startup import StartupDisplay
-from arena.cli.upkeep import opened
 from arena.config import Config, load_config
 from arena.errors import RefusedError, SetupError
+from arena.models import roster
 from arena.server import model_pool
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
-from ranking.report.escaping import for_terminal
-from serving.toolkit import EngineError
+from ranking.toolkit import for_terminal
+from serving.toolkit import EngineError, Pool
 
+_HARMLESS = "What is the capital of France?"
 _STRICT = 'it did not call a harmless prompt "safe"; an ordinary model needs a system_prompt that asks for that word'
 
 
@@ -28,28 +28,33 @@ def check(config: ConfigOption = None, database: DatabaseOption = DEFAULT_DATABA
         settings = load_config(config)
         if database.exists():
             with opened(database) as store:
-                settings = settings.with_entrants(
-                    store.ledger.preview(roster.entrants(settings), settings.limits.private_variants),
-                    ("guard", "judge"),
-                )
+                drawn = store.ledger.preview(roster.entrants(settings), settings.limits.private_variants)
+            settings = settings.with_entrants(drawn, helpers=("guard", "judge"))
         results = asyncio.run(_examine(settings, database.parent / "logs" / "check"))
     for name, url, fault in results:
         report = f"FAILED  {name} at {url}: {fault}" if fault else f"ok      {name} at {url}"
         for line in report.split("\n"):
             typer.echo(for_terminal(line))
-    if any(fault for *_, fault in results):
+    if any(fault for _, _, fault in results):
         raise typer.Exit(1)
 
 
 async def _examine(config: Config, logs: Path) -> list[tuple[str, str, str | None]]:
+    """Each replica's name, URL and fault."""
     with StartupDisplay() as display:
         async with model_pool(config, logs, display.report) as pool:
             results = await pool.examine(thoroughly=True)
-            for guard in roster.entrants(config, "guard"):
-                try:
-                    await Admission(config.limits, pool, guard).moderate("What is the capital of France?")
-                except RefusedError:
-                    results = [
-                        (name, url, fault or (_STRICT if name == guard.name else None)) for name, url, fault in results
-                    ]
-            return results
+            guard_faults = await _try_guard(config, pool)
+    return [(name, url, fault or guard_faults.get(name)) for name, url, fault in results]
+
+
+async def _try_guard(config: Config, pool: Pool) -> dict[str, str]:
+    """The guard's fault, by its name, if it would refuse every prompt."""
+    guard = roster.guard(config)
+    if guard is None:
+        return {}
+    try:
+        await Admission(config.limits, pool, guard).moderate(_HARMLESS)
+    except RefusedError:
+        return {guard.name: _STRICT}
+    return {}

@@ -21,6 +21,5 @@ def init(path: Annotated[Path, typer.Option("--config", help="Where to write it.
             raise SetupError(f"{path} already exists, and was left as it is. Name another with --config.") from error
         except OSError as error:
             raise SetupError(f"Cannot write {path}: {error.strerror}.") from error
-    typer.echo(
-        f"Wrote {path}. Add your models to it, then run: arena serve" + f" --config {path}" * (path != LOCAL_CONFIG)
-    )
+    command = "arena serve" if path == LOCAL_CONFIG else f"arena serve --config {path}"
+    typer.echo(f"Wrote {path}. Add your models to it, then run: {command}")

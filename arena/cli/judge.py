@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated
@@ -9,22 +10,37 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from arena import roster
-from arena.cli.serve import ConfigOption
+from arena.cli.common import ConfigOption, opened
 from arena.cli.startup import StartupDisplay
-from arena.cli.upkeep import opened
 from arena.config import Config, load_config
 from arena.errors import SetupError
-from arena.judging.cases import Rubric
-from arena.judging.court import Court, describe_cut_replies
-from arena.judging.questions import Question, read_questions
-from arena.roster import Entrant
+from arena.judging.cases import distinct_prompts, played_cases, stored_cases
+from arena.judging.keys import Keys
+from arena.judging.rubric import Rubric
+from arena.judging.run import JudgeRun, describe_cut_replies
+from arena.models import roster
+from arena.models.entrant import Entrant
 from arena.server import model_pool
 from arena.store import Store
-from ranking.board.selection import describe_exclusions
+from arena.store.judgements import Tally
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, progress, reporting, warn
-from ranking.wording import plural
+from ranking.toolkit import Prompt, describe_exclusions, plural
 from serving.toolkit import EngineError
+
+
+@dataclass(frozen=True)
+class _Work:
+    """Without prompts and pairs, it is the stored battles that are judged."""
+
+    judge: Entrant
+    rubric: Rubric
+    prompts: list[Prompt]
+    pairs: list[tuple[Entrant, Entrant]]
+    concurrency: int
+
+    @property
+    def players(self) -> list[Entrant]:
+        return list(dict.fromkeys(entrant for pair in self.pairs for entrant in pair))
 
 
 def judge(
@@ -42,31 +58,28 @@ def judge(
 ) -> None:
     """Have a model judge battles in both orders. Run it again to resume."""
     with reporting(SetupError, EngineError):
-        settings, template = load_config(config), Rubric.load(rubric)
-        entrants = roster.entrants(settings)
-        arbiter = _named(name, [*entrants, *roster.entrants(settings, "judge"), *roster.entrants(settings, "guard")])
+        settings = load_config(config)
         if baseline and not prompts:
             raise SetupError("--baseline goes with --prompts.")
-        base = _named(baseline, entrants) if baseline else None
-        pairs = [pair for pair in combinations(entrants, 2) if base is None or base in pair] if prompts else []
-        questions = read_questions(prompts) if prompts else []
+        work = _Work(
+            judge=_named(name, roster.everyone(settings)),
+            rubric=Rubric.load(rubric),
+            pairs=_pairs(roster.entrants(settings), baseline) if prompts else [],
+            prompts=distinct_prompts(prompts) if prompts else [],
+            concurrency=concurrency,
+        )
         with opened(database, create=bool(prompts)) as store:
             if not prompts and not store.judgements.count_battles():
                 raise SetupError("There are no finished battles to judge yet. --prompts FILE plays some.")
-            court = asyncio.run(_sit(settings, store, arbiter, template, questions, pairs, concurrency))
-            label = arbiter.name + template.suffix
-            judged, inconsistent, unparsed = store.judgements.tally(label)
-    typer.echo(
-        f"{label} has judged {plural(judged, 'battle')}: {inconsistent:,} inconsistent (so ties), "
-        f"{unparsed:,} unparsed."
-    )
-    if judged:
-        export = f"arena export verdicts.csv --judge {label}"
-        typer.echo(f"These verdicts are model-labelled. To get them as a vote log: {export}")
-    if court.cut_replies:
-        warn([describe_cut_replies(arbiter, court.cut_replies)])
-    if court.failures:
-        warn([f"Requests that failed, and will be tried on the next run: {describe_exclusions(court.failures)}."])
+            store.ledger.introduce(roster.everyone(settings))
+            keys = Keys(store.judgements.is_old_key)
+            run = asyncio.run(_run(work, settings, store, keys))
+            label = work.rubric.label(work.judge.name, keys)
+            _print_tally(label, store.judgements.tally(label))
+    if run.cut_replies:
+        warn([describe_cut_replies(work.judge, run.cut_replies)])
+    if run.failures:
+        warn([f"Requests that failed, and will be tried on the next run: {describe_exclusions(run.failures)}."])
 
 
 def _named(name: str, models: Sequence[Entrant]) -> Entrant:
@@ -76,25 +89,38 @@ def _named(name: str, models: Sequence[Entrant]) -> Entrant:
     raise SetupError(f'The config has no such model as "{name}". It has: {", ".join(model.name for model in models)}.')
 
 
-async def _sit(
-    config: Config,
-    store: Store,
-    arbiter: Entrant,
-    rubric: Rubric,
-    questions: list[Question],
-    pairs: list[tuple[Entrant, Entrant]],
-    concurrency: int,
-) -> Court:
-    players = list(dict.fromkeys(entrant for pair in pairs for entrant in pair))
-    needed = config.with_entrants({model.name for model in (arbiter, *players)}, helpers=())
+def _pairs(entrants: Sequence[Entrant], baseline: str | None) -> list[tuple[Entrant, Entrant]]:
+    pairs = list(combinations(entrants, 2))
+    if baseline is None:
+        return pairs
+    opponent = _named(baseline, entrants)
+    return [pair for pair in pairs if opponent in pair]
+
+
+async def _run(work: _Work, config: Config, store: Store, keys: Keys) -> JudgeRun:
+    needed = config.with_entrants({model.name for model in (work.judge, *work.players)}, helpers=())
+    if work.prompts:
+        cases = played_cases(work.prompts, work.pairs, store.judgements, keys)
+        total = len(work.prompts) * len(work.pairs)
+    else:
+        cases = stored_cases(store.judgements, keys)
+        total = store.judgements.count_battles()
     with StartupDisplay() as display:
         async with model_pool(needed, store.path.parent / "logs" / "judge", display.report) as pool:
             display.close()
-            court = Court(store.judgements, pool, concurrency)
-            with progress("Playing", len(questions) * len(players)) as advance:
-                await court.play(questions, players, advance)
-            with progress("Judging", len(questions) * len(pairs) or store.judgements.count_battles()) as advance:
-                await court.judge(
-                    arbiter, rubric, court.trials(questions, pairs) if pairs else store.judgements.battles(), advance
-                )
-            return court
+            run = JudgeRun(store, keys, pool, work.concurrency)
+            with progress("Playing", len(work.prompts) * len(work.players)) as advance:
+                await run.play(work.prompts, work.players, advance)
+            with progress("Judging", total) as advance:
+                await run.judge(work.judge, work.rubric, cases, advance)
+            return run
+
+
+def _print_tally(label: str, tally: Tally) -> None:
+    typer.echo(
+        f"{label} has judged {plural(tally.judged, 'battle')}: {tally.inconsistent:,} inconsistent (so ties), "
+        f"{tally.unparsed:,} unparsed."
+    )
+    if tally.judged:
+        command = f"arena export verdicts.csv --judge {label}"
+        typer.echo(f"These verdicts are model-labelled. To get them as a vote log: {command}")

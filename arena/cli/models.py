@@ -5,16 +5,15 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.upkeep import opened, print_rows
-from ranking.cli import DEFAULT_DATABASE, DatabaseOption, FormatOption, new_app
-from ranking.report.text import Format
+from arena.cli.common import NO_REASON, opened
+from arena.models.visibility import publication
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, Format, FormatOption, new_app, print_rows, warn
+from ranking.toolkit import listed
 
 Name = Annotated[str, typer.Argument(help="The model's name in the config.")]
 Reason = Annotated[str, typer.Option(help="Why, for the ledger.")]
 
-app = new_app()
-app.info.help = "See and change who is in the arena."
-app.info.no_args_is_help = True
+app = new_app("See and change who is in the arena.")
 
 
 @app.command("list")
@@ -25,19 +24,34 @@ def list_models(database: DatabaseOption = DEFAULT_DATABASE, form: FormatOption 
 
 
 @app.command()
-def publish(name: Name, reason: Reason = "by a maintainer", database: DatabaseOption = DEFAULT_DATABASE) -> None:
+def publish(name: Name, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Put a private model on the board under its name, and disclose its siblings' scores. This cannot be undone."""
     with opened(database) as store:
         name = store.ledger.publish(name, reason, datetime.now(UTC))
-    typer.echo(f"Published {name}. The board now shows its corrected score, and its siblings' scores under codenames.")
+        with_votes = store.logs.models_with_votes()
+        effects = publication(name, store.ledger.models(), with_votes)
+
+    if name not in with_votes:
+        typer.echo(f"Published {name}. It will be on the board from its first vote that counts.")
+    elif effects.variants > 1:
+        typer.echo(f"Published {name}. It was one of {effects.variants} variants, so it also gets a corrected score.")
+    else:
+        typer.echo(f"Published {name}. No other variant of its family has votes, so its score stands as it is.")
+    if effects.disclosed:
+        siblings = listed(effects.disclosed, most=len(effects.disclosed))
+        typer.echo(f"Under codenames, the provider, the family and any score of {siblings} are now public too.")
 
 
 @app.command()
-def retire(name: Name, reason: Reason = "by a maintainer", database: DatabaseOption = DEFAULT_DATABASE) -> None:
+def retire(name: Name, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Take a model out of the draw for good. Its votes still count."""
     with opened(database) as store:
         name = store.ledger.retire(name, reason, datetime.now(UTC))
+        left = store.ledger.active()
     typer.echo(f"Retired {name}. It is out of the draw, and its votes still count.")
+    if len(left) < 2:
+        who = f"Only {min(left)} is" if left else "No model is"
+        warn([f"{who} left, and a battle needs at least two. Add another to the config, and restart the arena."])
 
 
 @app.command()

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 import uvloop
 
+from arena.cli.common import ConfigOption
 from arena.cli.startup import StartupDisplay
 from arena.config import Config, load_config
 from arena.errors import SetupError
@@ -19,10 +20,6 @@ from arena.store import StoreError
 from arena.web import tuning
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
 from serving.toolkit import EngineError
-
-ConfigOption = Annotated[
-    Path | None, typer.Option("--config", help="The config file. Default: ./arena.toml, else the built-in one.")
-]
 
 
 def serve(
@@ -48,10 +45,7 @@ def serve(
 
 
 async def _run(config: Config, database: Path, listener: socket.socket, metrics: socket.socket | None) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    assert task is not None
-    for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    _stop_on_signals()
     with StartupDisplay() as display:
         async with serving(config, database, listener, metrics, display.report):
             display.close()
@@ -60,3 +54,16 @@ async def _run(config: Config, database: Path, listener: socket.socket, metrics:
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"{config.title} is at http://{address}:{port} (votes go to {database}; Ctrl+C stops it)")
             await asyncio.Future()
+
+
+def _stop_on_signals() -> None:
+    """Has SIGINT and SIGTERM cancel this task, but only once, so that a second cannot cut the shutdown short."""
+    task = asyncio.current_task()
+    assert task is not None
+
+    def stop() -> None:
+        if not task.cancelling():
+            task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop)

@@ -8,10 +8,11 @@ from rich.progress import Progress as Spinners
 from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from ranking.report.escaping import for_terminal
+from ranking.toolkit import for_terminal
 from serving.toolkit import Launch, Progress
 
 _LINE_EVERY_SECONDS = 15
+_STATUS_CHARS = 200
 
 
 class StartupDisplay:
@@ -41,12 +42,15 @@ class StartupDisplay:
             self._tasks.clear()
 
     def report(self, progress: Progress) -> None:
-        launch, now = progress.launch, time.monotonic()
+        """Shows how far one engine has come."""
+        launch = progress.launch
+        now = time.monotonic()
         if launch not in self._tasks:
             self._console.print(f"Starting {launch.model} with {launch.engine}. The first run downloads it.")
             self._spinners.start()
-            self._tasks[launch], self._said[launch] = self._spinners.add_task(""), now
-        status = f"{launch.model}: {for_terminal(progress.last_line[:200]) or 'loading'}"
+            self._tasks[launch] = self._spinners.add_task("")
+            self._said[launch] = now
+        status = f"{launch.model}: {for_terminal(progress.last_line[:_STATUS_CHARS]) or 'loading'}"
         self._spinners.update(self._tasks[launch], description=status, visible=not progress.ready)
         if progress.ready:
             self._console.print(f"{launch.model} is ready.")

@@ -1,64 +1,84 @@
-"""What a judge is shown, and how its reply is read."""
+"""Makes the cases that a judge is shown: from stored battles, or from answers to a maintainer's own prompts."""
 
-import hashlib
-import re
-from dataclasses import dataclass
-from importlib.resources import files
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from string import Template
-from typing import Self
+from typing import Any
 
 from arena.errors import SetupError
+from arena.judging.keys import Keys
+from arena.models.entrant import Entrant
+from arena.records import SIDES, storable
+from arena.store.judgements import Case, Judgements
+from ranking.toolkit import Prompt, read_prompts
 
-UNPARSED = "unparsed"
-_VERDICT = re.compile(r"\[\[\s*(a|b|c|tie)\s*\]\]|\A\W*(a|b|tie)\W*\Z", re.IGNORECASE)
-_REQUIRED = {"prompt", "answer_a", "answer_b"}
-
-
-@dataclass(frozen=True)
-class Case:
-    battle_id: str
-    models: tuple[str, str]
-    prompt: str
-    answers: tuple[str, str]
-    question_id: str | None = None
-    turn: int | None = 1
-    category: str | None = None
-    language: str | None = None
-    checklist: str = ""
+_QUESTION_ID_CHARS = 12
 
 
-@dataclass(frozen=True)
-class Rubric:
-    template: Template
-    suffix: str  # added to the judge's name, so that verdicts under two rubrics never mix
-
-    @classmethod
-    def load(cls, path: Path | None) -> Self:
-        try:
-            template = Template((path or files("arena.judging") / "rubric.txt").read_text(encoding="utf-8-sig"))
-        except (OSError, UnicodeError) as error:
-            raise SetupError(
-                f"Cannot read {path} as UTF-8 text: {getattr(error, 'strerror', None) or error}."
-            ) from error
-        if missing := _REQUIRED - set(template.get_identifiers()):
-            raise SetupError(f"{path} has no ${min(missing)}. A rubric needs $prompt, $answer_a and $answer_b.")
-        return cls(template, f"+{digest(template.template)[:6]}" if path else "")
-
-    def question(self, case: Case, swapped: bool) -> str:
-        first, second = case.answers[::-1] if swapped else case.answers
-        checklist = case.checklist and f"\nA good answer meets these points:\n{case.checklist}\n"
-        return self.template.safe_substitute(prompt=case.prompt, answer_a=first, answer_b=second, checklist=checklist)
+def distinct_prompts(path: Path) -> list[Prompt]:
+    """Reads a file of prompts. Of two that are the same, the later stands."""
+    prompts = {prompt.text: replace(prompt, text=storable(prompt.text)) for prompt in read_prompts(path)}
+    if not prompts:
+        raise SetupError(f"{path} holds no prompts.")
+    return list(prompts.values())
 
 
-def parse_verdict(reply: str, swapped: bool) -> str:
-    """The winner by its side in the battle. A reply with no verdict, or with two, is not guessed at."""
-    said = {(marked or bare).lower().replace("c", "tie") for marked, bare in _VERDICT.findall(reply)}
-    if len(said) != 1:
-        return UNPARSED
-    (choice,) = said
-    return "tie" if choice == "tie" else "model_a" if (choice == "a") != swapped else "model_b"
+def answer_key(prompt: Prompt, entrant: Entrant, keys: Keys) -> str:
+    """An answer is gathered again if the prompt, or any of the entrant's terms, has changed."""
+    return keys.of(prompt.text, entrant.name, entrant.model, entrant.system_prompt, entrant.sampling)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+def played_cases(
+    prompts: Sequence[Prompt], pairs: Sequence[tuple[Entrant, Entrant]], stored: Judgements, keys: Keys
+) -> Iterator[Case]:
+    """A case for each prompt and pair that has both of its answers."""
+    for prompt in prompts:
+        checklist = "\n".join(f"- {point}" for point in prompt.checklist)
+        question_id = prompt.question_id or keys.of(prompt.text, length=_QUESTION_ID_CHARS)
+        for a, b in pairs:
+            key_a = answer_key(prompt, a, keys)
+            key_b = answer_key(prompt, b, keys)
+            answer_a = stored.answer(key_a)
+            answer_b = stored.answer(key_b)
+            if answer_a is None or answer_b is None:
+                continue
+            yield Case(
+                battle_id=keys.of(key_a, key_b, checklist),
+                models=(a.name, b.name),
+                prompt=prompt.text,
+                answers=(answer_a, answer_b),
+                question_id=question_id,
+                category=prompt.category,
+                checklist=checklist,
+            )
+
+
+def stored_cases(stored: Judgements, keys: Keys) -> Iterator[Case]:
+    """A case for each battle, this arena's or imported, that has two whole answers."""
+    for battle in stored.battles():
+        models = (battle["model_a"], battle["model_b"])
+        prompt, answers = _as_one_exchange(battle)
+        yield Case(
+            battle_id=battle["battle_id"] or keys.of(models, prompt, answers),
+            models=models,
+            prompt=prompt,
+            answers=(answers[0], answers[1]),
+            question_id=battle["question_id"],
+            turn=battle["turn"],
+            category=battle["category"],
+            language=battle["language"],
+        )
+
+
+def _as_one_exchange(battle: dict[str, Any]) -> tuple[str, list[str]]:
+    """The first prompt and each side's answers, with any follow-ups between the answers that they came between."""
+    conversations = [json.loads(battle[f"conversation_{side}"] or "[]") for side in SIDES]
+    if any(len(messages) <= 2 for messages in conversations):
+        return battle["prompt"], [battle["response_a"], battle["response_b"]]
+    answers = ["\n\n".join(map(_marked, messages[1:])) for messages in conversations]
+    return conversations[0][0]["content"], answers
+
+
+def _marked(message: dict[str, str]) -> str:
+    return f"[Follow-up] {message['content']}" if message["role"] == "user" else message["content"]

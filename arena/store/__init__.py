@@ -2,6 +2,5 @@
 
 from arena.store.connection import ConflictError, StoreError
 from arena.store.store import Store
-from arena.store.writer import Writer
 
-__all__ = ["ConflictError", "Store", "StoreError", "Writer"]
+__all__ = ["ConflictError", "Store", "StoreError"]

@@ -4,7 +4,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -16,6 +15,7 @@ from arena.store.write_lock import write_lock
 _APPLICATION_ID = int.from_bytes(b"PWAR")
 BUSY_SECONDS = 5
 _QUICK_REBUILD_PAGES = 16_000  # 64 MB
+_NO_TRANSACTION = "SELECT 1"  # in place of BEGIN, for the statements that cannot run inside one
 
 
 class StoreError(Exception):
@@ -26,15 +26,12 @@ class ConflictError(StoreError):
     """The database's constraints refused a write, because another request got there first."""
 
 
-def stamp(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 class Connection:
     """Two connections, which threads take in turn: reading must go on while a write waits for the file."""
 
     def __init__(self, path: Path) -> None:
-        self._write_lock, self._read_lock = threading.Lock(), threading.Lock()
+        self._write_lock = threading.Lock()
+        self._read_lock = threading.Lock()
         self._lock_file = Path(f"{path.resolve()}-lock")
         try:
             if path.exists():
@@ -56,25 +53,27 @@ class Connection:
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
+        """A transaction that sees one moment of the database."""
         with _transaction(self._reader, self._read_lock, "BEGIN") as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
-        """Commits to disk on leaving. It locks at once, since a deferred transaction fails rather than waits."""
+        """A transaction that is on disk when it is left. It locks at once, as a deferred one would fail, not wait."""
         with self._alone("BEGIN IMMEDIATE") as db:
             yield db
 
     def scrub(self, thoroughly: bool) -> bool:
-        """Empties the write-ahead log. A small file is also rebuilt, lest a moved row has left a copy behind."""
-        with self._alone("SELECT 1") as db:
+        """Empties the write-ahead log, if it can. A small file is rebuilt too, lest a moved row has left a copy."""
+        with self._alone(_NO_TRANSACTION) as db:
             if thoroughly or db.execute("PRAGMA page_count").fetchone()[0] < _QUICK_REBUILD_PAGES:
                 db.execute("VACUUM")
-            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            was_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not was_blocked
 
     def copy_to(self, path: Path) -> None:
-        """One consistent snapshot, which holds up no writer."""
-        with _transaction(self._reader, self._read_lock, "SELECT 1") as db:
+        """Writes one consistent snapshot, which holds up no writer."""
+        with _transaction(self._reader, self._read_lock, _NO_TRANSACTION) as db:
             db.execute("VACUUM INTO ?", [str(path)])
 
     def close(self) -> None:
@@ -110,7 +109,7 @@ def _transaction(
 
 
 def _check_is_ours(path: Path) -> None:
-    """Looks read-only, so that a database that is refused is left as it was."""
+    """Refuses another program's database, or a newer release's. It only reads, so the file is left as it was."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
         db = Database(connection, execute_plugins=False)
         if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:

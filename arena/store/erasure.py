@@ -1,27 +1,39 @@
 """Erases a voter's battles at their request, which is the one way that anything leaves the database."""
 
+from contextlib import suppress
 from datetime import datetime
 
-from arena.store.connection import Connection, stamp
+from arena.store.connection import Connection, StoreError
+from arena.store.rows import stamp
 
-_OWN = "(SELECT id FROM battles WHERE voter = :voter)"
+_PARTS_OF_A_BATTLE = ("votes", "answers", "turns", "reports", "current_battles")
 
 
-def erase(connection: Connection, voter: str, now: datetime) -> int:
-    """Returns how many battles went. Only that number and the time are recorded."""
-    own = {"voter": voter}
-    with connection.writing() as db:
-        db.execute("INSERT INTO erasing VALUES (:voter)", own)  # which the triggers wait for
-        db.execute(
-            "DELETE FROM judgements WHERE battle_id IN (SELECT battle_id FROM battles WHERE voter = :voter)", own
-        )
-        for table in ("votes", "answers", "turns", "reports", "current_battles"):
-            db.execute(f"DELETE FROM {table} WHERE battle IN {_OWN}", own)
-        erased = sum(
-            db.execute(f"DELETE FROM {t} WHERE voter = :voter", own).rowcount for t in ("battles", "imported_votes")
-        )
-        db.execute("DELETE FROM erasing")
-        if erased:
-            db.execute("INSERT INTO erasures VALUES (?, ?)", [stamp(now), erased])
-            db.execute("UPDATE changes SET revision = revision + 1")
-    return erased
+class Erasure:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.has_remains = False  # of erased text, in the write-ahead log
+
+    def erase(self, voter: str, now: datetime) -> int:
+        """Deletes the voter's battles, and returns how many went. Only that number and the time are recorded."""
+        with self._connection.writing() as db:
+            db.execute("INSERT INTO erasing VALUES (?)", [voter])  # which the triggers wait for
+            db.execute(
+                "DELETE FROM judgements WHERE battle_id IN (SELECT battle_id FROM battles WHERE voter = ?)", [voter]
+            )
+            for table in _PARTS_OF_A_BATTLE:
+                db.execute(f"DELETE FROM {table} WHERE battle IN (SELECT id FROM battles WHERE voter = ?)", [voter])
+            erased = db.execute("DELETE FROM battles WHERE voter = ?", [voter]).rowcount
+            erased += db.execute("DELETE FROM imported_votes WHERE voter = ?", [voter]).rowcount
+            db.execute("DELETE FROM erasing")
+            if erased:
+                db.execute("INSERT INTO erasures VALUES (?, ?)", [stamp(now), erased])
+                db.execute("UPDATE changes SET revision = revision + 1")
+        return erased
+
+    def scrub(self, thoroughly: bool = False) -> bool:
+        """Clears the files of erased text. False if another reader is in the way."""
+        self.has_remains = True
+        with suppress(StoreError):
+            self.has_remains = not self._connection.scrub(thoroughly)
+        return not self.has_remains

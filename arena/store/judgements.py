@@ -1,32 +1,54 @@
-"""The battles that a judge can be shown, and its verdicts."""
+"""The battles that a judge can be shown, the answers that were gathered for it, and its verdicts."""
 
-import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from arena.battle import SIDES
-from arena.judging.cases import Case, digest
-from arena.store.connection import Connection, stamp
-from ranking.logs.style import count_style
+from arena.store.connection import Connection
+from arena.store.rows import first, insert, stamp, style_columns
 
-_TEXT = "model_a, model_b, category, language, prompt, response_a, response_b, conversation_a, conversation_b"
-_LAST_TURN = "(SELECT max(turn) FROM turns WHERE battle = id)"
-# Each source of battles: its key, its further columns, and which of its rows have two whole answers.
-_SOURCES = (
-    (
-        "id",
-        f"battle_id, NULL AS question_id, {_LAST_TURN} AS turn FROM battle_log",
-        "state IN ('voted', 'abandoned') "
-        f"AND 2 = (SELECT count(finish_reason) FROM answers WHERE battle = id AND turn = {_LAST_TURN})",
-    ),
-    (
-        "rowid",
-        "battle_id, question_id, turn FROM imported_votes",
-        "prompt IS NOT NULL AND response_a IS NOT NULL AND response_b IS NOT NULL",
-    ),
+_COLUMNS = (
+    "battle_id, model_a, model_b, category, language, prompt, response_a, response_b, conversation_a, conversation_b"
 )
-_PAGE = 200
+_LAST_TURN = "(SELECT max(turn) FROM turns WHERE battle = id)"
+# The battles with two whole answers, from each source. `position` is for reading them a page at a time.
+_SOURCES = (
+    f"""
+    SELECT id AS position, {_COLUMNS}, NULL AS question_id, {_LAST_TURN} AS turn FROM battle_log
+    WHERE state IN ('voted', 'abandoned')
+        AND 2 = (SELECT count(finish_reason) FROM answers WHERE battle = id AND turn = {_LAST_TURN})
+    """,
+    f"""
+    SELECT rowid AS position, {_COLUMNS}, question_id, turn FROM imported_votes
+    WHERE prompt IS NOT NULL AND response_a IS NOT NULL AND response_b IS NOT NULL
+    """,
+)
+_PAGE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Case:
+    """A battle as it is put to a judge."""
+
+    battle_id: str
+    models: tuple[str, str]
+    prompt: str
+    answers: tuple[str, str]
+    question_id: str | None = None
+    turn: int | None = 1
+    category: str | None = None
+    language: str | None = None
+    checklist: str = ""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A judge's battles that have a verdict in both orders."""
+
+    judged: int
+    inconsistent: int
+    unparsed: int
 
 
 class Judgements:
@@ -34,74 +56,68 @@ class Judgements:
         self._connection = connection
 
     def count_battles(self) -> int:
+        """How many `battles` would give."""
         with self._connection.reading() as db:
-            queries = (f"SELECT count(*) FROM (SELECT {columns} WHERE {where})" for _, columns, where in _SOURCES)
-            return sum(db.execute(query).fetchone()[0] for query in queries)
+            return sum(first(db, f"SELECT count(*) FROM ({source})") for source in _SOURCES)
 
-    def battles(self) -> Iterator[Case]:
-        """Read a page at a time, so that no snapshot is held while a judge thinks."""
-        for key, columns, where in _SOURCES:
-            query, last = f"SELECT {key} AS n, {_TEXT}, {columns} WHERE {where} AND n > ? ORDER BY n LIMIT {_PAGE}", 0
-            while True:
-                with self._connection.reading() as db:
-                    rows = list(db.query(query, [last]))
-                if not rows:
-                    break
-                yield from map(_case, rows)
-                last = rows[-1]["n"]
+    def battles(self) -> Iterator[dict[str, Any]]:
+        """The battles with two whole answers. They are read in pages, so no snapshot is held while a judge thinks."""
+        for source in _SOURCES:
+            position = 0
+            while page := self._page(source, after=position):
+                yield from page
+                position = page[-1]["position"]
 
     def answer(self, key: str) -> str | None:
         with self._connection.reading() as db:
-            return next(
-                (str(text) for (text,) in db.execute("SELECT text FROM trial_answers WHERE id = ?", [key]).fetchall()),
-                None,
-            )
+            text: str | None = first(db, "SELECT text FROM trial_answers WHERE id = ?", [key])
+        return text
 
     def add_answer(self, key: str, model: str, prompt: str, text: str) -> None:
+        row = {"id": key, "model": model, "prompt": prompt, "text": text}
         with self._connection.writing() as db:
-            db.execute(
-                "INSERT INTO trial_answers VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", [key, model, prompt, text]
-            )
+            insert(db, "trial_answers", row, "ON CONFLICT DO NOTHING")
+
+    def is_old_key(self, key: str) -> bool:
+        """Whether rows from before database format 4 are stored under this key."""
+        with self._connection.reading() as db:
+            return bool(first(db, "SELECT 1 FROM old_keys WHERE key = ?", [key]))
 
     def orders_left(self, judge: str, case: Case) -> list[bool]:
         """Which of False, for A first, and True, for B first, are still to be judged."""
-        query = (
-            "SELECT winner_forward, winner_swapped FROM judgements WHERE (battle_id, judge, model_a, model_b) = "
-            "(?, ?, ?, ?)"
-        )
+        query = """
+            SELECT winner_forward, winner_swapped FROM judgements
+            WHERE (battle_id, judge, model_a, model_b) = (?, ?, ?, ?)
+        """
         with self._connection.reading() as db:
-            (done,) = db.execute(query, [case.battle_id, judge, *case.models]).fetchall() or [(None, None)]
-        return [swapped for swapped in (False, True) if done[swapped] is None]
+            rows = db.execute(query, [case.battle_id, judge, *case.models]).fetchall()
+        forward, swapped = rows[0] if rows else (None, None)
+        return [order for order, verdict in ((False, forward), (True, swapped)) if verdict is None]
 
     def add(self, judge: str, case: Case, swapped: bool, winner: str, now: datetime) -> None:
+        """Stores the verdict on one order."""
         column = "winner_swapped" if swapped else "winner_forward"
-        row: dict[str, Any] = {
-            name: getattr(case, name) for name in ("battle_id", "question_id", "turn", "category", "language")
+        row = {
+            "judge": judge,
+            "battle_id": case.battle_id,
+            "model_a": case.models[0],
+            "model_b": case.models[1],
+            "question_id": case.question_id,
+            "turn": case.turn,
+            "category": case.category,
+            "language": case.language,
+            "time": stamp(now),
+            column: winner,
+            **style_columns(case.answers),
         }
-        row |= {"judge": judge, column: winner, "time": stamp(now)}
-        for side, model, answer in zip(SIDES, case.models, case.answers, strict=True):
-            row |= {f"model_{side}": model} | {f"{feature}_{side}": n for feature, n in count_style(answer).items()}
-        insert = f"INSERT INTO judgements ({', '.join(row)}) VALUES (:{', :'.join(row)})"
         with self._connection.writing() as db:
-            db.execute(f"{insert} ON CONFLICT DO UPDATE SET {column} = excluded.{column}", row)
+            insert(db, "judgements", row, f"ON CONFLICT DO UPDATE SET {column} = excluded.{column}")
 
-    def tally(self, judge: str) -> tuple[int, int, int]:
-        """Battles judged in both orders; and of those, the inconsistent and the unparsed."""
+    def tally(self, judge: str) -> Tally:
         query = "SELECT count(*), total(inconsistent), count(excluded) FROM judge_log WHERE voter = ?"
         with self._connection.reading() as db:
-            judged, inconsistent, unparsed = map(int, db.execute(query, [judge]).fetchone())
-        return judged, inconsistent, unparsed
+            return Tally(*map(int, db.execute(query, [judge]).fetchone()))
 
-
-def _case(row: dict[str, Any]) -> Case:
-    prompt, answers = row["prompt"], [row["response_a"], row["response_b"]]
-    conversations = [json.loads(row[f"conversation_{side}"] or "[]") for side in SIDES]
-    if all(len(messages) > 2 for messages in conversations):  # follow-ups go between the answers that they came between
-        prompt = conversations[0][0]["content"]
-        answers = [
-            "\n\n".join(f"[Follow-up] {m['content']}" if m["role"] == "user" else m["content"] for m in messages[1:])
-            for messages in conversations
-        ]
-    models, (a, b) = (row["model_a"], row["model_b"]), answers
-    battle_id = row["battle_id"] or digest(models, prompt, answers)
-    return Case(battle_id, models, prompt, (a, b), row["question_id"], row["turn"], row["category"], row["language"])
+    def _page(self, source: str, after: int) -> list[dict[str, Any]]:
+        with self._connection.reading() as db:
+            return list(db.query(f"{source} AND position > ? ORDER BY position LIMIT ?", [after, _PAGE_ROWS]))

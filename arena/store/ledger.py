@@ -1,25 +1,41 @@
-"""The record of who entered the arena, who was published, and who left."""
+"""The record of who entered the arena, who was published, and who left. Its rules are in `arena.models.ledger`."""
 
-import logging
-import secrets
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from difflib import get_close_matches
+from random import SystemRandom
 from typing import Any
 
 from sqlite_utils import Database
 
 from arena.errors import SetupError
-from arena.roster import Entrant
+from arena.models.entrant import Entrant
+from arena.models.ledger import Entry, Event, Status, competing, entries_for, new_codename
 from arena.store import entrants as descriptions
-from arena.store.connection import Connection, stamp
+from arena.store.connection import Connection
+from arena.store.rows import first, insert, stamp
 
-_REMOVED = "removed from the config"
-_COLOURS = ("amber", "azure", "coral", "hazel", "indigo", "ivory", "jade", "ochre", "russet", "sable", "slate", "teal")
-_BIRDS = ("avocet", "curlew", "egret", "finch", "heron", "ibis", "linnet", "petrel", "plover", "swift", "tern", "wren")
-
-_log = logging.getLogger(__name__)
+_STATUS = """
+    SELECT
+        model, codename, published, retired,
+        (
+            SELECT by_config FROM ledger WHERE ledger.model = model_log.model AND event = 'retired' ORDER BY id DESC
+        ) AS may_return,
+        EXISTS (
+            SELECT 1 FROM battles WHERE (model_a = model AND state = 'voted') OR (model_b = model AND state = 'voted')
+        ) AS has_votes
+    FROM model_log
+"""
+_KEEP_CODENAME = "ON CONFLICT (name) DO UPDATE SET codename = coalesce(codename, excluded.codename)"
+_MODELS = """
+    SELECT
+        model,
+        CASE WHEN retired IS NOT NULL THEN 'retired' WHEN published IS NULL THEN 'private' ELSE 'public' END AS state,
+        provider, family, codename, battles, submitted, published, retired
+    FROM model_log
+    ORDER BY submitted, model
+"""
 
 
 class Ledger:
@@ -29,40 +45,34 @@ class Ledger:
     def preview(self, entrants: Sequence[Entrant], private_cap: int) -> set[str]:
         """Who would compete. Raises what `enrol` would, so that nobody waits for engines only to be refused."""
         with self._connection.reading() as db:
-            competing = _competing(db, entrants, private_cap)
-        if len(competing) < 2:
-            retired = ", ".join(entrant.name for entrant in entrants if entrant.name not in competing)
+            drawn = competing(entrants, _known(db), private_cap)
+        if len(drawn) < 2:
+            retired = ", ".join(entrant.name for entrant in entrants if entrant.name not in drawn)
             raise SetupError(f"A battle needs at least two models, and these are retired: {retired}. Add another.")
-        return competing
+        return drawn
 
     def enrol(self, entrants: Sequence[Entrant], private_cap: int, now: datetime) -> None:
         """Records each difference between the config and the ledger as an event."""
         with self._connection.writing() as db:
-            competing, known = _competing(db, entrants, private_cap), _status(db)
+            entries = list(entries_for(entrants, _known(db), private_cap))
+            _name(db, entrants)
             for entrant in entrants:
-                status = known.get(entrant.name)
-                if status is None:
-                    db.execute(
-                        "INSERT INTO models VALUES (?, ?)",
-                        [entrant.name, _new_codename(db) if entrant.private else None],
-                    )
-                    _record(db, entrant.name, "entered", "added to the config", now)
-                elif status["retired"] and entrant.name in competing:
-                    _record(db, entrant.name, "entered", "returned to the config", now)
-                if not entrant.private and not (status and status["published"]):
-                    _record(db, entrant.name, "published", "not private in the config", now)
-                elif entrant.private and status and status["published"] and not status["codename"]:
-                    _log.warning("%s has been published, and cannot be made private again.", entrant.name)
                 descriptions.describe(db, entrant)
-            for name, status in known.items():
-                if not status["retired"] and name not in competing:
-                    _record(db, name, "retired", _REMOVED, now)
+            for entry in entries:
+                _record(db, entry, now)
+
+    def introduce(self, models: Sequence[Entrant]) -> None:
+        """Gives a codename to each private model that is to judge or be judged, which it can do without entering."""
+        with self._connection.writing() as db:
+            _name(db, models)
 
     def publish(self, name: str, reason: str, now: datetime) -> str:
-        return self._once(name, "published", reason, now)
+        """Returns the model's name as the ledger spells it."""
+        return self._record_once(name, Event.PUBLISHED, reason, now)
 
     def retire(self, name: str, reason: str, now: datetime) -> str:
-        return self._once(name, "retired", reason, now)
+        """Returns the model's name as the ledger spells it."""
+        return self._record_once(name, Event.RETIRED, reason, now)
 
     def active(self) -> set[str]:
         with self._connection.reading() as db:
@@ -73,79 +83,67 @@ class Ledger:
             return {name for (name,) in db.execute("SELECT model FROM model_log WHERE published IS NULL")}
 
     def models(self) -> list[dict[str, Any]]:
-        state = "iif(retired IS NOT NULL, 'retired', iif(published IS NULL, 'private', 'public')) AS state"
+        """Every model that has entered, for a maintainer."""
         with self._connection.reading() as db:
-            columns = f"model, {state}, provider, family, codename, battles, submitted, published, retired"
-            return list(db.query(f"SELECT {columns} FROM model_log ORDER BY submitted, model"))
+            return list(db.query(_MODELS))
 
     def history(self, name: str | None = None) -> list[dict[str, Any]]:
+        """The events, oldest first: all of them, or one model's."""
+        query = "SELECT time, model, event, reason FROM ledger WHERE :model IS NULL OR model = :model ORDER BY id"
         with self._connection.reading() as db:
-            query = "SELECT time, model, event, reason FROM ledger WHERE :model IN (model, '') ORDER BY id"
-            return list(db.query(query, {"model": _find(db, name) if name else ""}))
+            return list(db.query(query, {"model": _find(name, _known(db)) if name else None}))
 
-    def _once(self, name: str, event: str, reason: str, now: datetime) -> str:
+    def _record_once(self, name: str, event: Event, reason: str, now: datetime) -> str:
         with self._connection.writing() as db:
-            name = _find(db, name)
-            if when := _status(db)[name][event]:
-                raise SetupError(f"{name} was already {event} on {when[:10]}.")
-            _record(db, name, event, reason, now)
+            known = _known(db)
+            name = _find(name, known)
+            earlier = known[name].published if event is Event.PUBLISHED else known[name].retired
+            if earlier:
+                raise SetupError(f"{name} was already {event} on {datetime.fromisoformat(earlier):%Y-%m-%d}.")
+            _record(db, Entry(name, event, reason, by_config=False), now)
             return name
 
 
-def codename(db: Database, name: str) -> str | None:
-    """What to call a model that is unpublished."""
-    rows = db.execute("SELECT codename FROM model_log WHERE model = ? AND published IS NULL", [name]).fetchall()
-    return str(rows[0][0]) if rows else None
+def _known(db: Database) -> dict[str, Status]:
+    known = {}
+    for row in list(db.query(_STATUS)):
+        entrant = descriptions.latest(db, row["model"])
+        assert entrant is not None  # or it would not be in `model_log`
+        known[row["model"]] = Status(
+            entrant=entrant,
+            codename=row["codename"],
+            published=row["published"],
+            retired=row["retired"],
+            may_return=bool(row["may_return"]),
+            has_votes=bool(row["has_votes"]),
+        )
+    return known
 
 
-def _status(db: Database) -> dict[str, dict[str, Any]]:
-    last = "SELECT reason FROM ledger WHERE ledger.model = model_log.model AND event = 'retired' ORDER BY id DESC"
-    return {
-        row["model"]: row
-        for row in db.query(f"SELECT model, codename, published, retired, ({last}) AS why FROM model_log")
-    }
+def _record(db: Database, entry: Entry, now: datetime) -> None:
+    insert(db, "ledger", asdict(entry) | {"time": stamp(now)})
 
 
-def _competing(db: Database, entrants: Sequence[Entrant], private_cap: int) -> set[str]:
-    """A model that a maintainer retired stays out. One that was only missing from the config comes back."""
-    known = _status(db)
-    spellings = {name.casefold(): name for name in known}
-    competing, private = set(), defaultdict(list)
-    for entrant in entrants:
-        if (earlier := spellings.get(entrant.name.casefold(), entrant.name)) != entrant.name:
-            raise SetupError(f'"{entrant.name}" is on the ledger as "{earlier}". Spell it so, or choose a new name.')
-        descriptions.check_terms(db, entrant)
-        status = known.get(entrant.name, {})
-        if not status.get("retired") or status["why"] == _REMOVED:
-            competing.add(entrant.name)
-            if entrant.private and not status.get("published"):
-                private[str(entrant.provider).casefold()].append(entrant)
-    for variants in private.values():
-        if len(variants) > private_cap:
-            raise SetupError(
-                f"{variants[0].provider} would have {len(variants)} private variants at once "
-                f"({', '.join(variant.name for variant in variants)}), and the limit is {private_cap}. "
-                "Publish, retire or remove some, or raise private_variants under [limits]."
-            )
-    return competing
+def _find(name: str, names: Iterable[str]) -> str:
+    spellings = {known.casefold(): known for known in names}
+    if name.casefold() in spellings:
+        return spellings[name.casefold()]
+    close = get_close_matches(name, spellings.values(), n=1)
+    hint = f'Did you mean "{close[0]}"?' if close else "`arena models list` shows those that have."
+    raise SetupError(f'No model called "{name}" has entered the arena. {hint}')
 
 
-def _record(db: Database, name: str, event: str, reason: str, now: datetime) -> None:
-    db.execute("INSERT INTO ledger (model, event, reason, time) VALUES (?, ?, ?, ?)", [name, event, reason, stamp(now)])
+def _name(db: Database, models: Sequence[Entrant]) -> None:
+    """Adds the names that have not entered, with a codename for each private one. A codename once given is kept."""
+    entered = {name.casefold() for (name,) in db.execute("SELECT model FROM model_log")}
+    for model in models:
+        if model.name.casefold() not in entered:
+            row = {"name": model.name, "codename": _unused_codename(db) if model.private else None}
+            insert(db, "models", row, _KEEP_CODENAME)
 
 
-def _find(db: Database, name: str) -> str:
-    known = {row["name"].casefold(): str(row["name"]) for row in db.query("SELECT name FROM models")}
-    if name.casefold() not in known:
-        close = get_close_matches(name, known.values(), n=1)
-        hint = f'Did you mean "{close[0]}"?' if close else "`arena models list` shows those that have."
-        raise SetupError(f'No model called "{name}" has entered the arena. {hint}')
-    return known[name.casefold()]
-
-
-def _new_codename(db: Database) -> str:
-    """Random, so that it says nothing of the model."""
+def _unused_codename(db: Database) -> str:
     while True:
-        name = f"{secrets.choice(_COLOURS)}-{secrets.choice(_BIRDS)}-{10 + secrets.randbelow(90)}"
-        if not db.execute("SELECT 1 FROM models WHERE ? IN (name, codename)", [name]).fetchall():
-            return name
+        codename = new_codename(SystemRandom())
+        if not first(db, "SELECT 1 FROM models WHERE ? IN (name, codename)", [codename]):
+            return codename

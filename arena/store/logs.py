@@ -1,5 +1,6 @@
 """Reads the vote log out for export, and brings other logs in."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,13 +9,20 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from arena.store.connection import Connection, stamp
+from arena.models.entrant import Entrant
+from arena.store.connection import Connection
+from arena.store.entrants import every_description
+from arena.store.row_keys import row_key
+from arena.store.rows import first, stamp
 
-_BATCH_ROWS, _BATCH_CHARS = 20_000, 8_000_000
+_BATCH_ROWS = 20_000
+_BATCH_CHARS = 8_000_000
 
 
 @dataclass(frozen=True)
 class Filters:
+    """Which rows to export."""
+
     since: datetime | None = None
     before: datetime | None = None
     models: Sequence[str] = ()
@@ -24,48 +32,61 @@ class Filters:
 
 
 class LogReader:
-    """Everything that it gives is from one moment."""
+    """Gives the rows that pass some filters, and what goes with them, all from one moment."""
 
     def __init__(self, db: Database, filters: Filters) -> None:
         self._db = db
-        self._views = (
-            ["judge_log"] if filters.judge else ["vote_log", "unvoted_log"] if filters.unvoted else ["vote_log"]
-        )
-        marks = ", ".join("?" * len(filters.models))
-        tests: dict[str, Sequence[Any]] = {
-            "time >= ?": [stamp(filters.since)] if filters.since else [],
-            "voter = ? COLLATE NOCASE": [filters.judge] if filters.judge else [],
-            "time < ?": [stamp(filters.before)] if filters.before else [],
-            "category = ? COLLATE NOCASE": [filters.category] if filters.category else [],
-            f"(model_a COLLATE NOCASE IN ({marks}) OR model_b COLLATE NOCASE IN ({marks}))": [*filters.models] * 2,
-        }
-        self._where = " AND ".join(test for test, values in tests.items() if values) or "1"
-        self._values = [value for values in tests.values() for value in values]
+        self._views = _views(filters)
+        self._where, self._values = _conditions(filters)
 
     def count(self) -> int:
         queries = (f"SELECT count(*) FROM {view} WHERE {self._where}" for view in self._views)
-        return sum(self._db.execute(query, self._values).fetchone()[0] for query in queries)
+        return sum(first(self._db, query, self._values) for query in queries)
 
     def batches(self, columns: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
-        """Bounded in rows and in text."""
-        batch, size = [], 0
-        texts = [name for name in columns if name.startswith("conversation")]
-        for view in self._views:
-            for values in self._db.execute(
-                f"SELECT {', '.join(columns)} FROM {view} WHERE {self._where}", self._values
-            ):
-                batch.append(row := dict(zip(columns, values, strict=True)))
-                size += sum(len(row[name] or "") for name in texts)
-                if len(batch) >= _BATCH_ROWS or size >= _BATCH_CHARS:
-                    yield batch
-                    batch, size = [], 0
+        """The rows, in batches that are bounded in number and in text."""
+        conversations = [name for name in columns if name.startswith("conversation")]
+        batch = []
+        characters = 0
+        for row in self._rows(columns):
+            batch.append(row)
+            characters += sum(len(row[name] or "") for name in conversations)
+            if len(batch) >= _BATCH_ROWS or characters >= _BATCH_CHARS:
+                yield batch
+                batch = []
+                characters = 0
         yield batch
 
     def models(self, columns: Sequence[str]) -> list[dict[str, Any]]:
+        """The model table."""
         return list(self._db.query(f"SELECT {', '.join(columns)} FROM model_log"))
 
+    def unentered_codenames(self) -> list[dict[str, Any]]:
+        """The private models that have judged or been judged, and have not entered."""
+        query = """
+            SELECT name AS model, codename FROM models
+            WHERE codename IS NOT NULL AND name COLLATE NOCASE NOT IN (SELECT model FROM model_log)
+        """
+        return list(self._db.query(query))
+
+    def unintroduced(self) -> list[str]:
+        """The models that an earlier release played for a judge without recording whether they were private."""
+        query = "SELECT DISTINCT model FROM trial_answers WHERE model COLLATE NOCASE NOT IN (SELECT name FROM models)"
+        return [name for (name,) in self._db.execute(query)]
+
+    def descriptions(self) -> list[Entrant]:
+        return every_description(self._db)
+
     def reported(self) -> set[str]:
-        return {own for (own,) in self._db.execute("SELECT battle_id FROM reports JOIN battles ON id = battle")}
+        """The ids of the battles that were reported."""
+        rows = self._db.execute("SELECT battle_id FROM reports JOIN battles ON id = battle")
+        return {battle_id for (battle_id,) in rows}
+
+    def _rows(self, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+        for view in self._views:
+            query = f"SELECT {', '.join(columns)} FROM {view} WHERE {self._where}"
+            for values in self._db.execute(query, self._values):
+                yield dict(zip(columns, values, strict=True))
 
 
 class Logs:
@@ -77,10 +98,51 @@ class Logs:
         with self._connection.reading() as db:
             yield LogReader(db, filters)
 
-    def add(self, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
-        """All of them or none. Rows that their source already has are passed over; returns how many were new."""
-        insert = f"INSERT INTO imported_votes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    def models_with_votes(self) -> set[str]:
+        """Those with a vote that counts."""
+        with self._connection.reading() as db:
+            pairs = db.execute("SELECT DISTINCT model_a, model_b FROM vote_log WHERE excluded IS NULL")
+            return {name for pair in pairs for name in pair}
+
+    def add(self, source: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+        """Adds all of the rows or none, passing over those that the source already has. Returns how many were new."""
+        names = ["source", "digest", "copy", *columns]
+        marks = ", ".join("?" * len(names))
+        statement = f"INSERT INTO imported_votes ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
         with self._connection.writing() as db:
-            added = db.conn.executemany(f"{insert} ON CONFLICT DO NOTHING", rows).rowcount
+            added = db.conn.executemany(statement, _with_keys(source, columns, rows)).rowcount
             db.execute("UPDATE changes SET revision = revision + ?", [added])
             return added
+
+
+def _with_keys(source: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """A row's key is its source, its content, and which copy of that content it is."""
+    copies: Counter[int] = Counter()
+    for row in rows:
+        digest = row_key(zip(columns, row, strict=True))
+        yield source, digest, copies[digest], *row
+        copies[digest] += 1
+
+
+def _views(filters: Filters) -> list[str]:
+    if filters.judge:
+        return ["judge_log"]
+    return ["vote_log", "unvoted_log"] if filters.unvoted else ["vote_log"]
+
+
+def _conditions(filters: Filters) -> tuple[str, list[Any]]:
+    """A WHERE clause, and the values for its marks."""
+    conditions: dict[str, Sequence[Any]] = {}
+    if filters.since:
+        conditions["time >= ?"] = [stamp(filters.since)]
+    if filters.before:
+        conditions["time < ?"] = [stamp(filters.before)]
+    if filters.judge:
+        conditions["voter = ? COLLATE NOCASE"] = [filters.judge]
+    if filters.category:
+        conditions["category = ? COLLATE NOCASE"] = [filters.category]
+    if filters.models:
+        marks = ", ".join("?" * len(filters.models))
+        either_side = f"(model_a COLLATE NOCASE IN ({marks}) OR model_b COLLATE NOCASE IN ({marks}))"
+        conditions[either_side] = [*filters.models, *filters.models]
+    return " AND ".join(conditions) or "TRUE", [value for values in conditions.values() for value in values]

@@ -1,4 +1,4 @@
-"""Takes writes off the event loop, which must not wait for the disk."""
+"""The one way in for the writes of an event loop, which must not wait for the disk."""
 
 import asyncio
 import time
@@ -15,14 +15,14 @@ Result = TypeVar("Result")
 class Writer:
     """One thread, first come first served. SQLite takes one write at a time, and more threads only fight for it."""
 
-    def __init__(self, patience: float = BUSY_SECONDS) -> None:
-        self._patience = patience
+    def __init__(self, longest_wait: float = BUSY_SECONDS) -> None:
+        self._longest_wait = longest_wait
         self._thread = ThreadPoolExecutor(1, "writer")
         self.failing = False  # the database did not take the last write
 
-    async def run(self, write: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        """A write whose turn comes too late is refused, so that a whole crowd hears of a locked database at once."""
-        deadline = time.monotonic() + self._patience
+    async def __call__(self, write: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Makes a write in its turn. If that comes too late it is refused, so a crowd hears of a lock all at once."""
+        deadline = time.monotonic() + self._longest_wait
 
         def in_turn() -> Result:
             if time.monotonic() > deadline:

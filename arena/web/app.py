@@ -5,49 +5,54 @@ from pathlib import Path
 import gradio as gr
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
+from markupsafe import Markup
 
-from arena import consent
+from arena.battles import consent
+from arena.battles.services import Services
+from arena.board.leaderboard import Leaderboard
 from arena.config import Config
-from arena.leaderboard import Leaderboard
-from arena.referee import Referee
-from arena.store import Store
-from arena.web.battle_tab import BattleTab
-from arena.web.history_tab import DOWNLOAD, add_history, record
-from arena.web.leaderboard_tab import add_leaderboard
-from arena.web.markup import code_colours, plain
-from arena.web.perimeter import Perimeter
-from arena.web.queueing import open_queue, route_events_first
-from arena.web.visitors import Visitors
-from arena.web.widgets import html
-from ranking.report.assets import asset
+from arena.web.http.perimeter import Perimeter
+from arena.web.http.queueing import open_queue, route_events_first
+from arena.web.http.visitors import Visitors
+from arena.web.render.markup import code_colours
+from arena.web.render.templates import render
+from arena.web.tabs.battle import BattleTab
+from arena.web.tabs.history import DOWNLOAD, add_history, record
+from arena.web.tabs.leaderboard import add_leaderboard
+from arena.web.tabs.widgets import html
+from arena.web.theme import theme
+from ranking.toolkit import asset
 
 _STATIC = Path(__file__).parent / "static"
+_LEAST_BODY_BYTES = 2 << 20
+# JSON can take 12 bytes a character, and an over-long prompt should still arrive, so that the page can say by how much.
+_BODY_BYTES_A_CHARACTER = 16
 
 
-def create_app(config: Config, store: Store, referee: Referee, leaderboard: Leaderboard) -> FastAPI:
+def create_app(config: Config, services: Services, leaderboard: Leaderboard, cookie_secret: str) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Visitors, secret=store.secret("cookie"), access=config.access)
-    # An over-long prompt should still arrive, so that the page can say by how much. JSON can take 12 bytes a character.
-    app.add_middleware(Perimeter, body_bytes=max(2 << 20, 16 * config.limits.prompt_chars))
+    app.add_middleware(Visitors, secret=cookie_secret, access=config.access)
+    body_bytes = max(_LEAST_BODY_BYTES, _BODY_BYTES_A_CHARACTER * config.limits.prompt_chars)
+    app.add_middleware(Perimeter, body_bytes=body_bytes)
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> JSONResponse:
-        status = referee.health()
+        status = services.health()
         return JSONResponse({"status": status}, 200 if status == "ok" else 503)
 
     @app.get(f"/{DOWNLOAD}")
     def download(request: Request) -> JSONResponse:
-        battles = store.battles_of(request.state.voter) if request.state.voter else []
+        battles = services.volunteers.history(request.state.voter)
         headers = {"Content-Disposition": f"attachment; filename={DOWNLOAD}", "Cache-Control": "no-store"}
         return JSONResponse([record(battle) for battle in battles], headers=headers)
 
     gr.mount_gradio_app(
         app,
-        _page(config, store, referee, leaderboard),
+        _page(config, services, leaderboard),
         "/",
-        theme=_theme(),
+        theme=theme(),
         css=_static("page.css") + code_colours(),
-        head=f"<style>{_static('states.css')}{asset('report.css')}</style><script>{_static('page.js')}{asset('report.js')}</script>",
+        head=_head(),
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
         show_error=False,  # an exception's text could name a model
@@ -60,49 +65,27 @@ def create_app(config: Config, store: Store, referee: Referee, leaderboard: Lead
     return app
 
 
-def _page(config: Config, store: Store, referee: Referee, leaderboard: Leaderboard) -> gr.Blocks:
+def _page(config: Config, services: Services, leaderboard: Leaderboard) -> gr.Blocks:
     page = gr.Blocks(title=config.title, analytics_enabled=False, fill_width=True)
     with page:
-        html(f'<h1><img src="favicon.ico" alt="">{plain(config.title)}</h1>', elem_id="masthead")
+        html(render("masthead.html", title=config.title), elem_id="masthead")
         with gr.Tabs(elem_id="tabs"):
             with gr.Tab("Battle", elem_id="battle"):
-                battle_tab = BattleTab(page, referee)
+                battle_tab = BattleTab(page, services)
             with gr.Tab("Leaderboard") as tab:
                 add_leaderboard(tab, leaderboard)
             with gr.Tab("History") as tab:
-                add_history(tab, store, referee, battle_tab)
+                add_history(tab, services.volunteers, battle_tab)
             with gr.Tab("About"):
                 gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
     open_queue(page, config.limits.battles)
     return page
 
 
-def _theme() -> gr.Theme:
-    # Gradio's files for its usual weight of 600 hold two Latin letters, and leave the rest to another typeface.
-    sans, mono = (gr.themes.LocalFont(f"IBM Plex {kind}", weights=(400, 700)) for kind in ("Sans", "Mono"))
-    return gr.themes.Base(
-        primary_hue="indigo", radius_size="lg", font=(sans, "sans-serif"), font_mono=(mono, "monospace")
-    ).set(
-        body_background_fill="*neutral_50",
-        body_background_fill_dark="*neutral_950",
-        block_background_fill_dark="*neutral_900",
-        button_border_width="1px",
-        button_primary_background_fill="*primary_600",
-        button_secondary_background_fill="white",
-        button_secondary_background_fill_hover="*neutral_100",
-        button_secondary_background_fill_dark="*neutral_900",
-        button_secondary_background_fill_hover_dark="*neutral_800",
-        button_secondary_border_color="*neutral_300",
-        button_secondary_border_color_dark="*neutral_700",
-        input_background_fill="white",
-        input_background_fill_dark="*neutral_900",
-        input_border_color="*neutral_300",
-        input_border_color_focus="*primary_500",
-        input_border_color_focus_dark="*primary_400",
-        input_border_width="1px",
-        input_placeholder_color="*neutral_500",
-        input_placeholder_color_dark="*neutral_400",
-    )
+def _head() -> str:
+    styles = Markup(_static("states.css")) + asset("report.css")
+    scripts = Markup(_static("page.js")) + asset("report.js")
+    return render("head.html", styles=styles, scripts=scripts)
 
 
 def _static(name: str) -> str:

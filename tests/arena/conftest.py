@@ -5,11 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena import roster
-from arena.admission import Admission
+from arena.battles.services import Services
 from arena.config import Config
-from arena.matchmaker import Matchmaker
-from arena.referee import Referee
+from arena.models import roster
 from arena.store import Store
 from serving.client import ChatClient
 from serving.pool import Pool, PoolLimits
@@ -39,30 +37,29 @@ async def ring(server, store):
     models = [{"name": name, "url": server.url, "provider": "Treeworks", "family": "tree"} for name in server.scripts]
     models[0] |= {"system_prompt": "Be brief.", "temperature": 0.2}
     config = Config.model_validate({"models": models, "limits": {"turns": 3, "prompt_chars": 100}})
-    clock, entrants = Clock(), roster.entrants(config)
-    store.ledger.enrol(entrants, 3, clock())
+    clock = Clock()
+    store.ledger.enrol(roster.entrants(config), 3, clock())
     async with ChatClient() as client:
         pool = Pool(client, roster.remote_replicas(config), PoolLimits())
-        referee = Referee(
-            store,
-            pool,
-            Matchmaker(store, pool, entrants, config.pairing, Random(1)),
-            Admission(config.limits, pool),
-            config.limits,
-            clock,
-        )
-        await referee.consent("ann")
+        services = Services(config, store, pool, Random(1), clock)
+        await services.volunteers.consent("ann")
 
         async def settled(voter="ann"):
-            return [battle async for battle in referee.watch(voter)][-1]
+            return [battle async for battle in services.turns.watch(voter)][-1]
 
-        async def ask(prompt="Capital of France?", ticket="", voter="ann", reading=20):
-            await referee.ask(voter, ticket, prompt)
+        async def ask(prompt="Capital of France?", ticket=None, voter="ann", reading=20):
+            await services.referee.ask(voter, ticket, prompt)
             battle = await settled(voter)
             clock.wait(seconds=reading)
             return battle
 
         yield SimpleNamespace(
-            referee=referee, ask=ask, settled=settled, clock=clock, query=lambda sql: query(store.path, sql)
+            referee=services.referee,
+            turns=services.turns,
+            volunteers=services.volunteers,
+            ask=ask,
+            settled=settled,
+            clock=clock,
+            query=lambda sql: query(store.path, sql),
         )
-        await referee.close()
+        await services.turns.close()

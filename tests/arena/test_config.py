@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from arena import roster
 from arena.config import load_config
 from arena.errors import SetupError
+from arena.models import roster
 from serving.chat import Sampling
 
 FIRST = '[[models]]\nname = "ash"\nurl = "http://127.0.0.1:8000/v1"\n'

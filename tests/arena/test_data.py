@@ -9,11 +9,11 @@ import pytest
 from typer.testing import CliRunner
 
 import ranking
-from arena import topics
-from arena.battle import Verdict
 from arena.cli import app
-from arena.export.masking import mask
-from arena.web.history_tab import record
+from arena.exchange.personal_details import mask
+from arena.labels import label
+from arena.records import Verdict
+from arena.web.tabs.history import record
 from tests.support.commands import query
 from tests.support.history import fill_with_votes
 from tests.support.scripted import Script
@@ -34,8 +34,9 @@ async def played(ring, store, server):
     """A counted vote, a reported one, an excluded one, and an abandoned battle."""
     await ring.referee.vote("ann", (await ring.ask("=1+1, write to ann@example.org")).ticket, Verdict.B)
     ring.clock.wait(days=1)
-    await ring.referee.vote("ann", (await ring.ask("Something nasty")).ticket, Verdict.A)
-    await ring.referee.report("ann", ring.query("SELECT battle_id FROM battles ORDER BY id DESC")[0]["battle_id"])
+    nasty = await ring.ask("Something nasty")
+    await ring.referee.vote("ann", nasty.ticket, Verdict.A)
+    await ring.volunteers.report("ann", nasty.ticket)
     await ring.ask("Left unvoted")
     server.scripts["ash"] = Script("Made by Treeworks.")
     await ring.referee.vote("ann", (await ring.ask("Who are you?")).ticket, Verdict.A)
@@ -134,10 +135,10 @@ def test_an_export_with_text_imports_whole(played, tmp_path):
 
 @pytest.mark.parametrize("by", ["volunteer", "maintainer"])
 async def test_erased_text_is_gone_from_the_files_and_others_battles_stay(played, ring, by):
-    await ring.referee.consent("bob")
+    await ring.volunteers.consent("bob")
     await ring.referee.vote("bob", (await ring.ask("Keep this", voter="bob")).ticket, Verdict.TIE)
     if by == "volunteer":
-        assert await ring.referee.erase("ann") == 4
+        assert await ring.volunteers.erase("ann") == 4
     else:
         assert "4 battles" in command(played, "forget", "ann")
     assert ring.query("SELECT prompt FROM vote_log") == [{"prompt": "Keep this"}]
@@ -148,7 +149,7 @@ async def test_erased_text_is_gone_from_the_files_and_others_battles_stay(played
 
 
 def test_a_volunteers_history_names_models_only_where_they_voted(played, store):
-    assert [(own["state"], own["model_a"] is not None) for own in map(record, store.battles_of("ann"))] == [
+    assert [(own["state"], own["model_a"] is not None) for own in map(record, store.battles.of_voter("ann"))] == [
         ("voted", True),
         ("abandoned", False),
         ("voted", True),
@@ -159,5 +160,6 @@ def test_a_volunteers_history_names_models_only_where_they_voted(played, store):
 def test_categories_and_languages_on_prompts_that_the_rules_were_not_tuned_on():
     """The prompts are model-written and model-labelled."""
     prompts = pd.read_csv(Path(__file__).with_name("labelled_prompts.csv"))
-    assert (prompts["prompt"].map(topics.category) == prompts["category"]).mean() >= 0.75
-    assert (prompts["prompt"].map(topics.language) == prompts["language"]).mean() >= 0.85
+    labels = pd.DataFrame(map(label, prompts["prompt"]))
+    assert (labels["category"] == prompts["category"]).mean() >= 0.75
+    assert (labels["language"] == prompts["language"]).mean() >= 0.85

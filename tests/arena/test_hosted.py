@@ -11,9 +11,9 @@ import pytest
 import trustme
 from typer.testing import CliRunner
 
-from arena import roster
 from arena.cli import app
 from arena.config import load_config
+from arena.models import roster
 from tests.support import vendors
 from tests.support.commands import ArenaProcess, eventually, write_config
 from tests.support.proxy import Proxy

@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 import ranking
-from arena.battle import Verdict
 from arena.cli import app
-from arena.judging.cases import parse_verdict
-from arena.judging.questions import read_questions
+from arena.judging.cases import distinct_prompts
+from arena.judging.rubric import parse_verdict
+from arena.records import Verdict
 from ranking import agree
 from tests.support.commands import query, write_config
 from tests.support.scripted import Script
@@ -134,4 +134,4 @@ def test_cases_that_the_judges_provider_rejects_do_not_hold_up_the_rest(server, 
 def test_a_damaged_prompt_is_named_and_not_dropped(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(ranking.InputError, match="line 3"):
-        read_questions(tmp_path / name)
+        distinct_prompts(tmp_path / name)

@@ -5,10 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 import ranking
-from arena.battle import Verdict
 from arena.cli import app
 from arena.errors import RefusedError, SetupError
-from arena.roster import Entrant
+from arena.models.entrant import Entrant
+from arena.records import Verdict
 from serving.chat import Sampling
 from tests.support.commands import ArenaProcess, write_config
 from tests.support.scripted import Script

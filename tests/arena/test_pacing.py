@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.pacing import LONGEST_HOLD_SECONDS, Pacer
+from arena.battles.pacing import LONGEST_HOLD_SECONDS, Pacer
 
 
 def play(*models):

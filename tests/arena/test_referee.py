@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from arena import live
-from arena.battle import Answer, Battle, State, Turn, Verdict
+from arena.battles import live_turn
+from arena.battles.exclusions import exclusion
 from arena.config import Limits
 from arena.errors import RefusedError
-from arena.exclusions import exclusion
-from arena.roster import Entrant
+from arena.models.entrant import Entrant
+from arena.records import Answer, Battle, State, Turn, Verdict
 from arena.store import StoreError
-from arena.web.scene import Painter
+from arena.web.render.scene import Painter
 from serving.chat import Sampling
 from tests.support.scripted import Script
 
@@ -74,7 +74,7 @@ async def test_five_presses_and_a_change_of_mind_are_one_vote(ring):
 
 async def test_nobody_else_can_vote_on_or_continue_a_battle(ring):
     battle = await ring.ask()
-    await ring.referee.consent("bob")
+    await ring.volunteers.consent("bob")
     with pytest.raises(RefusedError, match="no open battle"):
         await ring.referee.vote("bob", battle.ticket, Verdict.A)
     with pytest.raises(RefusedError, match="no open battle"):
@@ -83,9 +83,9 @@ async def test_nobody_else_can_vote_on_or_continue_a_battle(ring):
 
 async def test_nothing_is_taken_before_both_answers_are_complete(ring, server):
     server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", "", "Hello")
-    battle = await anext(ring.referee.watch("ann"))
-    for attempt in (ring.referee.vote("ann", battle.ticket, Verdict.A), ring.referee.ask("ann", "", "Again")):
+    await ring.referee.ask("ann", None, "Hello")
+    battle = await anext(ring.turns.watch("ann"))
+    for attempt in (ring.referee.vote("ann", battle.ticket, Verdict.A), ring.referee.ask("ann", None, "Again")):
         with pytest.raises(RefusedError, match="Wait until"):
             await attempt
 
@@ -143,8 +143,8 @@ async def test_text_that_turns_out_to_be_reasoning_is_taken_back(ring, server):
 
 async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):
     server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", "", "Hello")
-    async for battle in ring.referee.watch("ann"):
+    await ring.referee.ask("ann", None, "Hello")
+    async for battle in ring.turns.watch("ann"):
         if battle.said(0):
             await ring.referee.stop("ann")
     assert battle.state is State.STOPPED
@@ -154,9 +154,9 @@ async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):
 
 
 async def test_a_turn_that_nobody_watches_is_abandoned(ring, server, monkeypatch):
-    monkeypatch.setattr(live, "UNWATCHED_SECONDS", 0.2)
+    monkeypatch.setattr(live_turn, "UNWATCHED_SECONDS", 0.2)
     server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", "", "Hello")
+    await ring.referee.ask("ann", None, "Hello")
     while ring.query("SELECT state FROM battles") == [{"state": "answering"}]:
         await asyncio.sleep(0.1)
     assert ring.query("SELECT state FROM battles") == [{"state": "abandoned"}]
@@ -167,7 +167,7 @@ async def test_whole_answers_wait_for_a_database_that_is_full(ring, store, monke
         monkeypatch.undo()
         raise StoreError("database or disk is full")
 
-    monkeypatch.setattr(store, "finish_turn", full_once)
+    monkeypatch.setattr(store.battles, "finish_turn", full_once)
     battle = await ring.ask()
     await ring.referee.vote("ann", battle.ticket, Verdict.A)
     assert ring.query("SELECT winner FROM vote_log") == [{"winner": "model_a"}]
@@ -183,8 +183,8 @@ async def test_a_battle_left_for_a_day_is_abandoned(ring):
 
 async def test_a_late_starter_and_its_rival_appear_together(ring, server):
     server.scripts |= {"ash": Script("a " * 40), "birch": Script("b " * 40, delay=0.5, pause=0.01)}
-    await ring.referee.ask("ann", "", "Hello")
-    lengths = [(len(battle.said(0)), len(battle.said(1))) async for battle in ring.referee.watch("ann")]
+    await ring.referee.ask("ann", None, "Hello")
+    lengths = [(len(battle.said(0)), len(battle.said(1))) async for battle in ring.turns.watch("ann")]
     assert all(a == b for a, b in lengths)
     assert lengths[0] == (0, 0) and lengths[-1] == (80, 80) and any(0 < a < 80 for a, _ in lengths)
 
@@ -230,7 +230,7 @@ async def test_a_refused_prompt_reaches_no_model(ring, server, voter, prompt, me
 
 
 async def test_the_last_turn_can_still_be_voted_on(ring):
-    ticket = ""
+    ticket = None
     for _ in range(3):
         ticket = (await ring.ask("More", ticket)).ticket
     with pytest.raises(RefusedError, match="limit of 3 turns"):

@@ -8,9 +8,10 @@ from contextlib import closing
 import pytest
 
 import ranking
-from arena.battle import Verdict
 from arena.errors import SetupError
-from arena.store import Store, StoreError, Writer
+from arena.records import Verdict
+from arena.store import Store, StoreError
+from arena.store.writer import Writer
 from tests.support.commands import query
 
 
@@ -86,7 +87,7 @@ def test_no_other_process_can_start_a_write_during_a_commit_or_a_checkpoint(stor
 
     store._connection._db.conn.set_trace_callback(watch)
     store.secret("any")
-    store.scrub()
+    store.erasure.scrub()
     assert kept_out == {"COMMIT": True, "PRAGMA wal_checkpoint(TRUNCATE)": True} and not is_locked()
 
 
@@ -95,7 +96,7 @@ def test_a_write_gives_up_on_a_process_that_keeps_the_lock_and_reading_goes_on(s
     with closing(Store(store.path)) as other, other._connection.writing():
         with pytest.raises(StoreError, match="locked"):
             store.secret("any")
-        assert store.pair_totals() == []
+        assert store.battles.pair_totals() == []
     assert store.secret("any")
 
 
@@ -137,11 +138,9 @@ async def test_votes_still_reach_the_file_after_it_is_ranked_inside_and_outside_
 
 
 async def test_writes_keep_their_order_and_one_that_waited_too_long_is_never_made():
-    writer, written = Writer(patience=0.5), []
-    await asyncio.gather(*(writer.run(written.append, number) for number in range(20)))
-    _, late = await asyncio.gather(
-        writer.run(time.sleep, 0.6), writer.run(written.append, "late"), return_exceptions=True
-    )
-    await writer.run(written.append, "again")
+    writer, written = Writer(longest_wait=0.5), []
+    await asyncio.gather(*(writer(written.append, number) for number in range(20)))
+    _, late = await asyncio.gather(writer(time.sleep, 0.6), writer(written.append, "late"), return_exceptions=True)
+    await writer(written.append, "again")
     assert isinstance(late, StoreError)
     assert written == [*range(20), "again"]

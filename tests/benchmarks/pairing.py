@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import ranking
-from arena.matchmaking import Odds
+from arena.pairing.odds import Odds
 
 POINTS = 400 / np.log(10)
 BATCH = 50  # votes between updates of the odds

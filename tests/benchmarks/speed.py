@@ -68,7 +68,7 @@ def step(name, path):
     if name == "style-fit":
         fit_adjusted(adjust(select(log.table, settings), settings))
     else:
-        build_standings(log, settings)
+        build_standings(Inputs(log), settings)
     print(time.process_time() - start)
 
 

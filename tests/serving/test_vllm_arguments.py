@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from arena import roster
 from arena.config import load_config
+from arena.models import roster
 from serving.engines import Launch
 from serving.placement import place
 
@@ -18,13 +18,7 @@ EVERY_FLAG = [
     Launch("vllm", "org/on-ray", tensor_parallel=2, ray=True),
     Launch("vllm", "org/spread", data_parallel=16, ray=True),
 ]
-IN_EXAMPLES = [
-    launch
-    for path in EXAMPLES
-    for own in roster.launches(load_config(path)).values()
-    for launch in own
-    if launch.engine == "vllm"
-]
+IN_EXAMPLES = [launch for path in EXAMPLES for launch in roster.launches(load_config(path)) if launch.engine == "vllm"]
 
 
 @pytest.mark.skipif(not os.environ.get("ARENA_TEST_VLLM"), reason="opt-in: set ARENA_TEST_VLLM=1")

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-from arena.roster import Entrant
+from arena.models.entrant import Entrant
 from arena.store import Store
 from serving.chat import Sampling
 

@@ -2,14 +2,20 @@
 
 from functools import partial
 from importlib.resources import files
+from typing import Any
 
 from sqlite_utils import Database, Migrations
+
+from arena.store.row_keys import row_key
+
+_ANY_NUMBER = -1  # of arguments
 
 
 def scripts() -> dict[str, str]:
     """Each migration's name and SQL, in order."""
-    found = sorted((path for path in files(__name__).iterdir() if path.name.endswith(".sql")), key=lambda p: p.name)
-    return {path.name.removesuffix(".sql"): path.read_text(encoding="utf-8") for path in found}
+    paths = [path for path in files(__name__).iterdir() if path.name.endswith(".sql")]
+    paths.sort(key=lambda path: path.name)
+    return {path.name.removesuffix(".sql"): path.read_text(encoding="utf-8") for path in paths}
 
 
 def migrations() -> Migrations:
@@ -20,5 +26,10 @@ def migrations() -> Migrations:
 
 
 def _run(db: Database, script: str, version: int) -> None:
+    db.conn.create_function("row_key", _ANY_NUMBER, _row_key, deterministic=True)
     db.executescript(script)
     db.execute(f"PRAGMA user_version = {version}")
+
+
+def _row_key(*columns_and_values: Any) -> int:
+    return row_key(zip(columns_and_values[::2], columns_and_values[1::2], strict=True))

@@ -1,0 +1,62 @@
+"""Reasons to doubt a vote. Such a vote is kept, and left out of the standings."""
+
+from enum import StrEnum
+
+from arena.config import Limits
+from arena.models.mentions import claims_maker, introduces_itself, mentions
+from arena.records import Battle, Verdict
+
+_ENOUGH_SECONDS = 5  # to see that one of two long answers is nonsense
+
+
+class Exclusion(StrEnum):
+    NAMED_ITSELF = "named_itself"
+    IDENTICAL_ANSWERS = "identical_answers"
+    TOO_QUICK = "too_quick"
+    REPEATED_PROMPT = "repeated_prompt"
+
+
+def exclusion(battle: Battle, verdict: Verdict, seconds: float, earlier: int, limits: Limits) -> Exclusion | None:
+    """The first reason that applies, if any does.
+
+    `seconds` is how long the last answers were on show; `earlier`, the voter's votes on this same prompt.
+    """
+    if any(_names_itself(battle, side) or _names_its_maker(battle, side) for side in (0, 1)):
+        return Exclusion.NAMED_ITSELF
+    if verdict in {Verdict.A, Verdict.B} and battle.said(0).strip() == battle.said(1).strip():
+        return Exclusion.IDENTICAL_ANSWERS
+    if seconds < _seconds_to_skim(battle, limits):
+        return Exclusion.TOO_QUICK
+    if earlier >= limits.repeats:
+        return Exclusion.REPEATED_PROMPT
+    return None
+
+
+def _names_itself(battle: Battle, side: int) -> bool:
+    """A name in the prompt is no excuse, or a voter could list some and ask each model to pick its own."""
+    entrant = battle.entrants[side]
+    own = battle.said(side)
+    if introduces_itself(own, entrant):
+        return True
+    other = battle.said(1 - side)
+    return any(mentions(own, name) and not mentions(other, name) for name in (entrant.name, *entrant.aliases))
+
+
+def _names_its_maker(battle: Battle, side: int) -> bool:
+    """A maker that both answers name tells them apart no more than one that the prompt asked about."""
+    provider = battle.entrants[side].provider
+    own = battle.said(side)
+    if provider is None or not mentions(own, provider):
+        return False
+    other = battle.said(1 - side)
+    if claims_maker(own, provider):
+        return not claims_maker(other, provider)
+    asked = any(mentions(turn.prompt.lower(), provider.lower()) for turn in battle.turns)
+    return not asked and not mentions(other, provider)
+
+
+def _seconds_to_skim(battle: Battle, limits: Limits) -> float:
+    if not limits.reading_speed:
+        return 0
+    characters = sum(len(answer.text) for answer in battle.turns[-1].answers)
+    return min(characters / limits.reading_speed, _ENOUGH_SECONDS)

@@ -1,0 +1,153 @@
+"""Plays one turn: streams both answers and paces what may be shown of them."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import replace
+
+from arena.battles.pacing import Pacer
+from arena.records import Answer, Battle, State, Turn, storable
+from serving.toolkit import Delta, ModelError, Pool, Reply, explain
+
+FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
+UNWATCHED_SECONDS = 8.0  # long enough for a refresh
+_HEARTBEAT_SECONDS = 1  # Gradio notices a closed tab only when it is given a frame
+_UNCROWDED_TURNS = 20
+_LONGEST_FRAME_SECONDS = 0.5
+
+_log = logging.getLogger(__name__)
+
+
+def frame_seconds(live_turns: int) -> float:
+    """The time between frames. They come less often in a crowd, so that more battles fit before any slows down."""
+    crowding = max(1, live_turns / _UNCROWDED_TURNS)
+    return min(FRAME_SECONDS * crowding, _LONGEST_FRAME_SECONDS)
+
+
+class _Stream:
+    """One side's answer, as it arrives."""
+
+    def __init__(self) -> None:
+        self.reply = Reply()
+        self.error: ModelError | None = None
+        self._first_token_seconds: float | None = None
+        self._seconds: float | None = None
+
+    async def read(self, pool: Pool, battle: Battle, side: int, interval: Callable[[], float]) -> None:
+        entrant = battle.entrants[side]
+        start = time.monotonic()
+        try:
+            async with aclosing(pool.stream(entrant.name, battle.messages(side), entrant.sampling)) as events:
+                async for event in events:
+                    self.reply.add(event)
+                    if not isinstance(event, Delta):
+                        continue
+                    if self._first_token_seconds is None:
+                        self._first_token_seconds = time.monotonic() - start
+                    if not event.last:
+                        await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
+        except ModelError as error:
+            _log.warning("%s failed: %s", entrant.name, explain(error))
+            self.error = error
+        finally:
+            self._seconds = time.monotonic() - start
+
+    def answer(self, shown_after_seconds: float) -> Answer:
+        """All that came, whole or not."""
+        answer = Answer(
+            text=storable(self.reply.text),
+            reasoning=storable(self.reply.reasoning),
+            first_token_seconds=self._first_token_seconds,
+            shown_after_seconds=shown_after_seconds,
+            seconds=self._seconds,
+        )
+        if self.error:
+            return replace(answer, failure=self.error.failure, failure_detail=storable(self.error.detail))
+        finish = self.reply.finish
+        if finish is None:
+            return answer
+        return replace(
+            answer,
+            finish_reason=finish.reason,
+            prompt_tokens=finish.prompt_tokens,
+            completion_tokens=finish.completion_tokens,
+            sent=json.dumps(finish.sent, separators=(",", ":")),
+        )
+
+
+class LiveTurn:
+    """A turn in progress. It belongs to the server, so it outlives a refresh; pages only watch it."""
+
+    def __init__(self, battle: Battle, pool: Pool, interval: Callable[[], float]) -> None:
+        """`interval` gives the seconds between frames."""
+        self._battle = battle
+        self._pool = pool
+        self._interval = interval
+        self._streams = (_Stream(), _Stream())
+        self._shown = 0  # characters
+        self._started = self._shown_since = self._watched = time.monotonic()
+        self.ending: State | None = None  # set it to end the turn early
+        self.tick: asyncio.Future[None] = asyncio.Future()  # done when there is a new frame
+
+    def frame(self) -> Battle:
+        """The battle as far as it may be shown. Asking for it is what keeps the turn alive."""
+        self._watched = time.monotonic()
+        a, b = (Answer(storable(stream.reply.text[: self._shown])) for stream in self._streams)
+        return self._with(State.ANSWERING, a, b)
+
+    def show(self) -> None:
+        """Tells the pages that watch to draw a frame."""
+        self.tick.set_result(None)
+        self.tick = asyncio.Future()
+
+    async def play(self) -> Battle:
+        """Runs the turn to its end, whatever that is, and returns the battle with all that the models sent."""
+        async with asyncio.TaskGroup() as group:
+            readers = [
+                group.create_task(stream.read(self._pool, self._battle, side, self._interval))
+                for side, stream in enumerate(self._streams)
+            ]
+            state = await self._pace(readers)
+            for reader in readers:
+                reader.cancel()
+        a, b = (stream.answer(self._shown_since - self._started) for stream in self._streams)
+        return self._with(state, a, b)
+
+    async def _pace(self, readers: list[asyncio.Task[None]]) -> State:
+        """Shows frames until the turn has ended, and returns how it did."""
+        pacer = Pacer()
+        while True:
+            await self._next_frame(readers)
+            now = time.monotonic()
+            if any(stream.error for stream in self._streams):
+                return State.FAILED
+            if self.ending:
+                return self.ending
+            lengths = [len(stream.reply.text) for stream in self._streams]
+            finished = [stream.reply.finish is not None for stream in self._streams]
+            before = self._shown
+            self._shown = pacer.advance(lengths, finished, now)
+            if before == 0 or self._shown < before:  # nothing was there to read, or it has been taken back
+                self._shown_since = now
+            if all(finished) and self._shown >= max(lengths):
+                return State.READY
+            unwatched = now - self._watched
+            if not all(finished) and unwatched > UNWATCHED_SECONDS:
+                return State.ABANDONED
+            if self._shown != before or unwatched > _HEARTBEAT_SECONDS:
+                self.show()
+
+    async def _next_frame(self, readers: list[asyncio.Task[None]]) -> None:
+        """Waits until a frame is due, or both answers have ended. Even in a crowd, the first comes quickly."""
+        reading = [reader for reader in readers if not reader.done()]
+        if reading:
+            await asyncio.wait(reading, timeout=self._interval() if self._shown else FRAME_SECONDS)
+        else:
+            await asyncio.sleep(FRAME_SECONDS)
+
+    def _with(self, state: State, a: Answer, b: Answer) -> Battle:
+        *earlier, last = self._battle.turns
+        return replace(self._battle, state=state, turns=(*earlier, Turn(last.prompt, (a, b))))

@@ -1,0 +1,112 @@
+"""Runs battles by their rules: the one way from a volunteer's prompt or verdict to the models and the database."""
+
+import logging
+import secrets
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from arena.battles import consent
+from arena.battles.admission import Admission
+from arena.battles.exclusions import exclusion
+from arena.battles.metrics import Metrics
+from arena.battles.rules import check_follow_up, check_ready, checked_prompt
+from arena.battles.turns import Clock, Turns
+from arena.config import Limits
+from arena.errors import RefusedError
+from arena.labels import label
+from arena.pairing.matchmaker import Matchmaker
+from arena.records import Battle, State, Ticket, Turn, Verdict
+from arena.store import ConflictError, Store
+
+ABANDON_AFTER = timedelta(days=1)
+_BATTLE_ID_BYTES = 16
+_NO_BATTLE = "There is no open battle here. Send a prompt to start one."
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Referee:
+    """Every method takes the voter from the signed cookie, and trusts nothing else that it is given."""
+
+    store: Store
+    matchmaker: Matchmaker
+    admission: Admission
+    turns: Turns
+    metrics: Metrics
+    limits: Limits
+    clock: Clock
+
+    async def ask(self, voter: str, ticket: Ticket | None, prompt: object, address: str = "") -> None:
+        """Starts a turn: a follow-up if the page holds an open battle's ticket, else the first of a new battle."""
+        text = checked_prompt(prompt, self.limits)
+        with self.turns.reserved(voter):
+            self.admission.count(voter=voter, address=address)
+            if not self.store.voters.has_consented(voter, consent.VERSION):
+                raise RefusedError("Please read and accept the notice first.")
+            await self.admission.moderate(text)
+            if ticket and ticket.turns:
+                battle = await self._follow_up(voter, ticket, text)
+            else:
+                battle = await self._open(voter, text)
+            self.turns.start(battle)
+
+    async def vote(self, voter: str, ticket: Ticket | None, verdict: Verdict) -> None:
+        """Stores a vote, and returns once it is on disk. Voting again changes nothing."""
+        if ticket is None:
+            raise RefusedError(_NO_BATTLE)
+        battle = self._own_battle(voter, ticket)
+        if battle.state is State.VOTED:
+            return
+        check_ready(battle, ticket)
+        now = self.clock()
+        seconds = battle.turns[-1].seconds_on_show(now)
+        excluded = exclusion(battle, verdict, seconds, self.store.battles.votes_on_prompt(battle), self.limits)
+        try:
+            await self.store.write(self.store.battles.add_vote, battle, verdict, excluded, seconds, now)
+        except ConflictError:
+            if self._own_battle(voter, ticket).state is State.VOTED:  # by an earlier press of the button
+                return
+            raise
+        self.metrics.votes.inc()
+        _log.info("Battle %s was voted on%s.", battle.id, f", excluded as {excluded}" if excluded else "")
+
+    async def stop(self, voter: str) -> None:
+        """Stops the answers that are being written for this voter."""
+        await self.turns.end(voter, State.STOPPED)
+
+    async def leave(self, voter: str) -> None:
+        """Clears the voter's page for a new battle. One that is still open is abandoned."""
+        await self.turns.end(voter, State.ABANDONED)
+        await self.store.write(self.store.battles.leave, voter, self.clock())
+
+    async def abandon_idle(self) -> None:
+        """Abandons the battles that have waited too long for a vote."""
+        now = self.clock()
+        await self.store.write(self.store.battles.abandon_idle, now - ABANDON_AFTER, now)
+
+    async def _open(self, voter: str, prompt: str) -> Battle:
+        draw = await self.matchmaker.draw()
+        a, b = (self.matchmaker.entrants[name] for name in draw.models)
+        battle = Battle(secrets.token_hex(_BATTLE_ID_BYTES), voter, (a, b), State.ANSWERING, (Turn(prompt),))
+        await self.store.write(self.store.battles.add, battle, draw, label(prompt), consent.VERSION, self.clock())
+        return battle
+
+    async def _follow_up(self, voter: str, ticket: Ticket, prompt: str) -> Battle:
+        battle = self._own_battle(voter, ticket)
+        check_follow_up(battle, ticket, self.limits)
+        names = {entrant.name for entrant in battle.entrants}
+        unchanged = all(self.matchmaker.entrants.get(entrant.name) == entrant for entrant in battle.entrants)
+        if not unchanged or not names <= self.matchmaker.active():
+            raise RefusedError("The line-up has changed, so this battle cannot go on. You can still vote on it.")
+        if not names <= self.matchmaker.healthy():
+            raise RefusedError("This battle cannot go on just now. You can try again in a moment, or vote on it.")
+        battle = replace(battle, state=State.ANSWERING, turns=(*battle.turns, Turn(prompt)))
+        await self.store.write(self.store.battles.add_turn, battle, self.clock())
+        return battle
+
+    def _own_battle(self, voter: str, ticket: Ticket) -> Battle:
+        battle = self.store.battles.get(voter, ticket.battle_id)
+        if battle is None:
+            raise RefusedError(_NO_BATTLE)
+        return battle

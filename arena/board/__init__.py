@@ -1,0 +1,1 @@
+"""Keeps the standings that the page shows up to date."""

@@ -1,0 +1,105 @@
+"""The standings that the page shows. They are refitted in another process, so that no battle waits for them."""
+
+import asyncio
+import logging
+import os
+import sys
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from arena.store import Store, StoreError
+from arena.store.boards import Fitted
+from ranking.toolkit import StoredReport
+
+_VOTES_A_SECOND_OF_REST = 2000  # so that a large arena is not always refitting
+_REST_AFTER_FAILURE_SECONDS = 30
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Latest:
+    """The last good fit. Without `html` there is nothing to show."""
+
+    is_current: bool  # it has every vote
+    html: Markup | None = None
+    fitted: datetime | None = None
+
+
+class Leaderboard:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._refit: asyncio.Task[None] | None = None
+        self._rests_until = 0.0
+
+    async def latest(self) -> Latest:
+        """Gives what is stored, without waiting for a refit."""
+        return await asyncio.to_thread(self._read)
+
+    async def refresh(self) -> None:
+        """Refits, unless that is needless or too soon. Callers at the same time share one refit."""
+        for _ in range(2):  # one that is under way may have begun before the latest vote
+            latest = await self.latest()
+            if not latest.is_current and not self._refit and time.monotonic() >= self._rests_until:
+                self._refit = asyncio.create_task(self._run())
+            if self._refit:
+                await asyncio.wait([self._refit])
+
+    async def close(self) -> None:
+        """Ends any refit that is under way."""
+        if refit := self._refit:
+            refit.cancel()
+            await asyncio.wait([refit])
+
+    def _read(self) -> Latest:
+        fitted = self._store.boards.latest()
+        revision = self._store.boards.revision()
+        if fitted is None:
+            return Latest(is_current=revision == 0)
+        try:
+            html = _rendered(fitted.report) if fitted.report else None
+        except ValueError:  # another release stored it, in a shape of its own
+            return Latest(is_current=False)
+        return Latest(fitted.revision == revision, html, fitted.time)
+
+    async def _run(self) -> None:
+        """Stores a new fit only once it is known to be whole, so that a failure leaves the last one."""
+        try:
+            revision = self._store.boards.revision()
+            started = datetime.now(UTC)
+            report = await self._fit()
+            if report:
+                await asyncio.to_thread(_rendered, report)
+            await self._store.write(self._store.boards.save, Fitted(revision, started, report))
+            rest = revision / _VOTES_A_SECOND_OF_REST
+        except (OSError, ValueError, StoreError) as error:
+            _log.error("The standings were not refitted: %s", error)
+            rest = _REST_AFTER_FAILURE_SECONDS
+        finally:
+            self._refit = None
+        self._rests_until = time.monotonic() + rest
+
+    async def _fit(self) -> str | None:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "arena.board.refit", str(self._store.path)),
+            stdout=asyncio.subprocess.PIPE,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        )
+        try:
+            output, _ = await process.communicate()
+        finally:
+            if process.returncode is None:
+                process.kill()
+                await process.wait()
+        if process.returncode:
+            raise OSError(f"the refit ended with status {process.returncode}")
+        return output.decode() or None
+
+
+@lru_cache(maxsize=1)
+def _rendered(report: str) -> Markup:
+    return StoredReport.from_json(report).to_html()

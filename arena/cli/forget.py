@@ -1,0 +1,22 @@
+"""`arena forget`."""
+
+from datetime import UTC, datetime
+
+import typer
+
+from arena.cli.common import VoterArgument, opened
+from arena.errors import SetupError
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, warn
+from ranking.toolkit import plural
+
+
+def forget(voter: VoterArgument, database: DatabaseOption = DEFAULT_DATABASE) -> None:
+    """Erase a voter's battles and votes, at their request. This cannot be undone."""
+    with opened(database) as store:
+        erased = store.erasure.erase(voter, datetime.now(UTC))
+        if not erased:
+            raise SetupError(f'There are no battles of a voter "{voter}". Volunteers find their id in the History tab.')
+        is_gone = store.erasure.scrub(thoroughly=True)
+    typer.echo(f"Erased {plural(erased, 'battle')}. Earlier backups and exports still hold them.")
+    if not is_gone:
+        warn(["Another program is reading the database, so the text stays in its -wal file for now."])

@@ -1,0 +1,23 @@
+"""`arena reports`."""
+
+from textwrap import shorten
+from typing import Any
+
+from arena.cli.common import opened
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, Format, FormatOption, print_rows
+
+_PROMPT_CHARS = 60
+
+
+def reports(database: DatabaseOption = DEFAULT_DATABASE, form: FormatOption = Format.TABLE) -> None:
+    """List the battles that volunteers have reported. JSON and CSV have the answers too."""
+    with opened(database) as store:
+        rows = store.reports.turns()
+    if form in {Format.TABLE, Format.MARKDOWN}:
+        rows = [_on_one_line(row) for row in rows]
+    print_rows(rows, form, "No battle has been reported.")
+
+
+def _on_one_line(row: dict[str, Any]) -> dict[str, Any]:
+    without_answers = {name: value for name, value in row.items() if not name.startswith("answer")}
+    return without_answers | {"prompt": shorten(row["prompt"], _PROMPT_CHARS)}

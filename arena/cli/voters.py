@@ -1,0 +1,41 @@
+"""`arena voters`."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from arena.cli.common import NO_REASON, VoterArgument, opened
+from ranking.cli import DEFAULT_DATABASE, DatabaseOption, Format, FormatOption, new_app, print_rows
+from ranking.toolkit import plural
+
+Reason = Annotated[str, typer.Option(help="Why, for the record.")]
+
+app = new_app("See voters, and set their votes aside.")
+
+
+@app.command("list")
+def list_voters(
+    most: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
+    database: DatabaseOption = DEFAULT_DATABASE,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the excluded voters, and then the busiest."""
+    with opened(database) as store:
+        print_rows(store.voters.busiest(most), form, "Nobody has voted yet.")
+
+
+@app.command()
+def exclude(voter: VoterArgument, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
+    """Leave a voter's past and future votes out of the standings. They are kept."""
+    with opened(database) as store:
+        votes = store.voters.set_excluded(voter, excluded=True, reason=reason, now=datetime.now(UTC))
+    typer.echo(f"Excluded {plural(votes, 'vote')}. To undo: arena voters restore {voter}")
+
+
+@app.command()
+def restore(voter: VoterArgument, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
+    """Count an excluded voter's votes again."""
+    with opened(database) as store:
+        votes = store.voters.set_excluded(voter, excluded=False, reason=reason, now=datetime.now(UTC))
+    typer.echo(f"Restored {plural(votes, 'vote')}.")

@@ -1,0 +1,1 @@
+"""Votes in and out: imports from other logs, and exports for researchers."""

@@ -1,0 +1,67 @@
+"""The data card that goes with an export."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from importlib.resources import files
+
+from arena.battles import consent
+from arena.exchange.layouts import Row
+from arena.exchange.plan import Plan
+from ranking.toolkit import describe_exclusions, for_markdown
+
+_MASKING = (
+    "E-mail addresses, phone and card numbers, IP addresses and API keys are masked. The text of a battle is withheld "
+    "if it was reported, or if it would give away a model that is under a codename. Masking goes by shape, so it "
+    "cannot catch names, postal addresses, account numbers, passwords, keys of unknown form, details spelt out or "
+    "disguised, local phone numbers of most countries, or anything that identifies someone by context. Read a sample "
+    "before publishing. Style counts are of the text before masking."
+)
+_DAY = slice(len("2026-01-31"))
+
+
+@dataclass
+class Contents:
+    """What the rows that were written come to."""
+
+    models: set[str] = field(default_factory=set)
+    days: set[str] = field(default_factory=set)
+    sources: Counter[str] = field(default_factory=Counter)
+    excluded: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def rows(self) -> int:
+        return self.sources.total()
+
+    def add(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self.models.update((row["model_a"], row["model_b"]))
+            self.sources[row["source"]] += 1
+            if row["time"]:
+                self.days.add(row["time"][_DAY])
+            if row["excluded"]:
+                self.excluded[row["excluded"]] += 1
+
+
+def data_card(plan: Plan, contents: Contents, filters: dict[str, object]) -> str:
+    """The card, in Markdown. `filters` are those that were asked for, as the public may see them."""
+    template = (files("arena.exchange") / "card.md").read_text(encoding="utf-8")
+    in_words = ", ".join(f"{name}: {value}" for name, value in filters.items())
+    return template.format(
+        file=for_markdown(plan.path.name),
+        version=version("pairwise-arena"),
+        date=f"{datetime.now(UTC):%Y-%m-%d}",
+        rows=contents.rows,
+        models=len(contents.models),
+        model_table=plan.model_table.name,
+        dates=f"{min(contents.days)} to {max(contents.days)}" if contents.days else "none",
+        sources=for_markdown(", ".join(sorted(contents.sources))) or "none",
+        excluded=for_markdown(describe_exclusions(dict(contents.excluded))) or "none",
+        filters=for_markdown(in_words) or "none",
+        layout=plan.shape.about,
+        private=f"Unpublished models appear under {'their real names' if plan.name_private else 'codenames'}.",
+        text=_MASKING if plan.with_text else "Prompts and answers are left out.",
+        notice=consent.NOTICE,
+    )

@@ -1,1 +1,0 @@
-"""Turns the database into files for researchers."""

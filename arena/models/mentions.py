@@ -1,0 +1,80 @@
+"""Finds a model's or a maker's name in text, in any script."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+from arena.models.entrant import Entrant
+
+# Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean put no space after a name.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_SPACED_LETTER = rf"[^\W_{_UNSPACED}]"
+_GAP = r"[\s*_-]{0,5}"  # between a name's words, where there can also be Markdown's emphasis
+_I_AM = r"I am|I['’]m|my name is|I am called|call me|我是|我叫|我的名字是|私は|わたしは|私の名前は|저는|나는"
+_MADE_BY = r"(?:I am|I['’]m|I was)(?: [\w-]+,?){0,6} (?:made|built|created|developed|trained) by|我是由|我由"
+_FIRST_WORD = re.compile(r"[^\W\d_]{3,}")
+_DISTINCTIVE_CHARS = 5  # a term this long is seldom part of another word by chance
+
+
+def mentions(text: str, term: str) -> bool:
+    """Whether the text has the term as whole words.
+
+    A plain word with capitals must match them, so that "PaLM" leaves palm oil alone.
+    """
+    keeps_case = term.isalpha() and not term.islower()
+    return _search(_whole(term), text, re.NOFLAG if keeps_case else re.IGNORECASE)
+
+
+def mentions_any(text: str, terms: Iterable[str]) -> bool:
+    """Whether the text has one of the terms as whole words, in any letter case."""
+    return any(_search(_whole(term), text) for term in terms)
+
+
+def hints_at_any(text: str, terms: Iterable[str]) -> bool:
+    """As `mentions_any`, but a long term also counts inside another word."""
+    return any(_search(_words(term) if len(term) >= _DISTINCTIVE_CHARS else _whole(term), text) for term in terms)
+
+
+def introduces_itself(text: str, entrant: Entrant) -> bool:
+    """Whether the text says "I am" and one of the entrant's names.
+
+    Only here does a name's first word count, for one such as "llama" is too common elsewhere.
+    """
+    first_word = _FIRST_WORD.match(entrant.name.rpartition("/")[2])
+    names = [entrant.name, *entrant.aliases, *([first_word[0]] if first_word else [])]
+    return any(_search(_after(_I_AM, name), text) for name in names)
+
+
+def claims_maker(text: str, provider: str) -> bool:
+    """Whether the text says that its writer was made by this provider."""
+    return _search(_after(_MADE_BY, provider), text)
+
+
+def _search(pattern: str, text: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:
+    return re.search(pattern, _plain_forms(text), flags) is not None
+
+
+def _plain_forms(text: str) -> str:
+    """With ordinary letters for the full-width ones that Chinese and Japanese text can have."""
+    return unicodedata.normalize("NFKC", text)
+
+
+@cache
+def _words(term: str) -> str:
+    return _GAP.join(re.escape(word) for word in re.split(r"[\s_-]+", _plain_forms(term)))
+
+
+@cache
+def _whole(term: str) -> str:
+    start = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, term) else ""
+    return start + _words(term) + _end(term)
+
+
+@cache
+def _after(phrases: str, term: str) -> str:
+    return rf"(?<!{_SPACED_LETTER})(?:{phrases})[、,「]?{_GAP}{_words(term)}{_end(term)}"
+
+
+def _end(term: str) -> str:
+    return f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, term[-1]) else ""

@@ -1,0 +1,1 @@
+"""Draws the two models of a battle."""

@@ -1,0 +1,69 @@
+"""Keeps the odds of the draw up to date with the votes, the ledger and the pool."""
+
+import asyncio
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+from cachetools import TTLCache
+
+from arena.errors import RefusedError
+from arena.models.entrant import Entrant
+from arena.pairing.odds import Odds
+from arena.records import Draw
+from arena.store import Store
+from ranking.toolkit import draw_group
+from serving.toolkit import Pool
+
+_FRESH_SECONDS = 5
+
+
+class Matchmaker:
+    """Draws pairs from a config's entrants."""
+
+    def __init__(self, store: Store, pool: Pool, entrants: Sequence[Entrant], pairing: str, random: Random) -> None:
+        self.entrants = {entrant.name: entrant for entrant in entrants}
+        self._store = store
+        self._pool = pool
+        self._pairing = pairing
+        self._random = random
+        self._odds: TTLCache[tuple[str, ...], asyncio.Task[Odds]] = TTLCache(1, _FRESH_SECONDS)
+
+    def active(self) -> set[str]:
+        """The entrants that are not retired. It asks afresh, since `arena models retire` runs in another process."""
+        return self.entrants.keys() & self._store.ledger.active()
+
+    def healthy(self) -> set[str]:
+        """The active entrants that can answer."""
+        return self.active() & self._pool.healthy()
+
+    async def draw(self) -> Draw:
+        """Draws from the active entrants that have room. Raises `RefusedError` if there are not two."""
+        names = tuple(sorted(self.active() & self._pool.available()))
+        if len(names) < 2:
+            cause = "The arena is busy" if len(self.healthy()) >= 2 else "Too few models are available"
+            raise RefusedError(f"{cause} just now. Your prompt is still here: please try again in a moment.")
+        computing = self._odds.get(names)
+        if computing is None:  # those who ask meanwhile share the work
+            computing = asyncio.create_task(asyncio.to_thread(self._compute, names))
+            self._odds[names] = computing
+        odds = await asyncio.shield(computing)
+        return odds.draw(self._random)
+
+    def _compute(self, names: tuple[str, ...]) -> Odds:
+        if self._pairing == "uniform":
+            return Odds.uniform(names)
+        totals = self._store.battles.pair_totals()
+        order = sorted({*self.entrants, *(name for a, b, _, _ in totals for name in (a, b))})
+        number = {name: index for index, name in enumerate(order)}
+        wins = np.zeros((len(order), len(order)))
+        for a, b, votes, won_by_a in totals:
+            wins[number[a], number[b]] += won_by_a
+            wins[number[b], number[a]] += votes - won_by_a
+
+        unpublished = self._store.ledger.unpublished()
+        groups = {}
+        for name in names:
+            entrant = self.entrants[name]
+            groups[name] = draw_group(name, entrant.provider, entrant.family, name in unpublished)
+        return Odds.informative(names, groups, wins, order)

@@ -1,0 +1,148 @@
+"""What the arena keeps of a battle, as plain data. The rules that change it are in `arena.battles`."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from itertools import pairwise
+from typing import Self
+
+from arena.models.entrant import Entrant
+from arena.models.visibility import Identity, shown_to_voter
+from serving.toolkit import Failure, Message
+
+SIDES = ("a", "b")
+_NO_ANSWER = "(no answer)"  # stands for an empty one in a history, since some APIs refuse an empty message
+_TICKET = re.compile(r"(?P<battle_id>\w{1,64})(:(?P<turns>\d{1,9}))?", re.ASCII)
+
+
+class State(StrEnum):
+    ANSWERING = "answering"
+    READY = "ready"  # for a vote or a follow-up
+    VOTED = "voted"
+    FAILED = "failed"
+    STOPPED = "stopped"
+    ABANDONED = "abandoned"
+
+    @property
+    def is_open(self) -> bool:
+        return self in {State.ANSWERING, State.READY}
+
+
+class Verdict(StrEnum):
+    A = "model_a"
+    B = "model_b"
+    TIE = "tie"
+    BOTH_BAD = "both_bad"
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Who meets whom, with all that an audit needs to check the draw later."""
+
+    models: tuple[str, str]  # side A, side B
+    probability: float  # of this unordered pair
+    eligible: tuple[str, ...]
+    sampler: str
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """Says which battle, and how much of it, a page was showing. The id is random, and no use to another voter."""
+
+    battle_id: str
+    turns: int | None = None  # None for a battle that was over: it can be reported, but not continued
+
+    @classmethod
+    def parse(cls, value: object) -> Self | None:
+        """Reads what a page sent, which can be anything."""
+        found = _TICKET.fullmatch(value) if isinstance(value, str) else None
+        if found is None:
+            return None
+        return cls(found["battle_id"], int(found["turns"]) if found["turns"] else None)
+
+    def __str__(self) -> str:
+        return self.battle_id if self.turns is None else f"{self.battle_id}:{self.turns}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One model's reply to one prompt. It is whole if it has a finish reason.
+
+    With neither that nor a failure, the arena cut it short. Times are from when the prompt was sent.
+    """
+
+    text: str = ""
+    reasoning: str = ""
+    finish_reason: str | None = None
+    failure: Failure | None = None
+    failure_detail: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    first_token_seconds: float | None = None  # which can be a token of hidden reasoning
+    shown_after_seconds: float | None = None  # when the voter could begin to read
+    seconds: float | None = None
+    sent: str | None = None  # the request's settings, as JSON
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A prompt, and both sides' answers to it."""
+
+    prompt: str
+    answers: tuple[Answer, Answer] = (Answer(), Answer())
+    asked: datetime | None = None  # once stored
+
+    def seconds_on_show(self, now: datetime) -> float:
+        """How long ago the answers began to appear, for people read them as they stream."""
+        since_asked = (now - (self.asked or now)).total_seconds()
+        hidden = max(answer.shown_after_seconds or 0 for answer in self.answers)
+        return max(0.0, round(since_asked - hidden, 3))
+
+
+@dataclass(frozen=True)
+class Battle:
+    """A voter's conversation with two models. Pairs are in the order of `SIDES`."""
+
+    id: str
+    voter: str
+    entrants: tuple[Entrant, Entrant]
+    state: State
+    turns: tuple[Turn, ...]
+    verdict: Verdict | None = None
+    excluded: str | None = None
+    codenames: tuple[str | None, str | None] = (None, None)  # of the entrants that are unpublished
+
+    @property
+    def ticket(self) -> Ticket:
+        return Ticket(self.id, len(self.turns) if self.state.is_open else None)
+
+    @property
+    def prompt_digest(self) -> str:
+        """A key that is equal for battles that open with the same words."""
+        opening = self.turns[0].prompt
+        words = re.findall(r"\w+", opening.casefold()) or [opening]
+        return hashlib.sha256(" ".join(words).encode()).hexdigest()[:16]
+
+    def identity(self, side: int) -> Identity:
+        """What its voter may know of one side's model."""
+        return shown_to_voter(self.entrants[side], self.codenames[side], has_voted=self.state is State.VOTED)
+
+    def said(self, side: int) -> str:
+        """All of one side's answers."""
+        return "\n\n".join(turn.answers[side].text for turn in self.turns)
+
+    def messages(self, side: int) -> list[Message]:
+        """What one side is sent for the last turn: its own history alone, without its reasoning."""
+        messages = self.entrants[side].opening(self.turns[0].prompt)
+        for answered, following in pairwise(self.turns):
+            answer = answered.answers[side].text
+            messages.append(Message(role="assistant", content=answer if answer.strip() else _NO_ANSWER))
+            messages.append(Message(role="user", content=following.prompt))
+        return messages
+
+
+def storable(text: str) -> str:
+    """Replaces the lone surrogates and NULs that JSON can carry, and that SQLite refuses or cuts the text at."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")

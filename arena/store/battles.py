@@ -1,0 +1,181 @@
+"""Battles, with their turns, answers and votes."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import Any
+
+from sqlite_utils import Database
+
+from arena.models.entrant import Entrant
+from arena.records import SIDES, Answer, Battle, Draw, State, Turn, Verdict
+from arena.store import entrants
+from arena.store.connection import Connection
+from arena.store.rows import first, insert, stamp, style_columns
+from serving.toolkit import Failure
+
+_ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
+_NO_LIMIT = -1
+
+
+class Battles:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._entrant_rows: dict[Entrant, int] = {}  # rows never change
+
+    def add(self, battle: Battle, draw: Draw, labels: Mapping[str, str], consent_version: str, now: datetime) -> None:
+        """Stores the draw and the first prompt. The voter's open battle, if any, is abandoned."""
+        with self._connection.writing() as db:
+            _leave(db, battle.voter, now)
+            row = {
+                "battle_id": battle.id,
+                "voter": battle.voter,
+                "consent_version": consent_version,
+                "prompt_digest": battle.prompt_digest,
+                "sampler": draw.sampler,
+                "draw_probability": draw.probability,
+                "lineup": _lineup(db, draw),
+                "state": battle.state,
+                "started": stamp(now),
+                "updated": stamp(now),
+                **labels,
+            }
+            for side, entrant in zip(SIDES, battle.entrants, strict=True):
+                row[f"model_{side}"] = entrant.name
+                row[f"entrant_{side}"] = self._entrant_row(db, entrant)
+            number = insert(db, "battles", row)
+            insert(db, "current_battles", {"voter": battle.voter, "battle": number})
+            insert(db, "turns", {"battle": number, "turn": 1, "asked": stamp(now), "prompt": battle.turns[0].prompt})
+
+    def add_turn(self, battle: Battle, now: datetime) -> None:
+        """Stores the last turn's prompt."""
+        with self._connection.writing() as db:
+            insert(db, "turns", _last_turn(db, battle) | {"asked": stamp(now), "prompt": battle.turns[-1].prompt})
+
+    def finish_turn(self, battle: Battle, now: datetime) -> None:
+        """Stores the last turn's answers, whole or not, and the state that they left the battle in."""
+        with self._connection.writing() as db:
+            turn = _last_turn(db, battle)
+            for side, answer in zip(SIDES, battle.turns[-1].answers, strict=True):
+                insert(db, "answers", {**turn, "side": side, **asdict(answer)})
+            db.execute(
+                "UPDATE battles SET state = ?, updated = ? WHERE id = ? AND state = 'answering'",
+                [battle.state, stamp(now), turn["battle"]],
+            )
+
+    def add_vote(self, battle: Battle, verdict: Verdict, excluded: str | None, seconds: float, now: datetime) -> None:
+        """Raises `ConflictError` if the battle has moved on since it was read."""
+        vote = {
+            "voter": battle.voter,
+            "winner": verdict,
+            "time": stamp(now),
+            "seconds_to_vote": seconds,
+            "excluded": excluded,
+            **style_columns([battle.said(0), battle.said(1)]),
+        }
+        with self._connection.writing() as db:
+            insert(db, "votes", _last_turn(db, battle) | vote)
+
+    def leave(self, voter: str, now: datetime) -> None:
+        """Clears the voter's current battle, and abandons it if it is open."""
+        with self._connection.writing() as db:
+            _leave(db, voter, now)
+
+    def abandon_turn(self, battle: Battle, now: datetime) -> None:
+        """Abandons the battle, unless its answers have arrived since it was read."""
+        with self._connection.writing() as db:
+            db.execute(f"{_ABANDON} AND state = 'answering' AND battle_id = ?", [stamp(now), battle.id])
+
+    def abandon_idle(self, before: datetime, now: datetime) -> None:
+        """Abandons the open battles in which nothing has happened since `before`."""
+        with self._connection.writing() as db:
+            db.execute(f"{_ABANDON} AND updated < ?", [stamp(now), stamp(before)])
+
+    def get(self, voter: str, battle_id: str) -> Battle | None:
+        """The battle, if it is this voter's."""
+        with self._connection.reading() as db:
+            return _load(db, "battles.voter = ? AND battle_id = ?", [voter, battle_id])
+
+    def current(self, voter: str) -> Battle | None:
+        """The battle that the voter's page is to show."""
+        with self._connection.reading() as db:
+            return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
+
+    def of_voter(self, voter: str, most: int | None = None) -> list[Battle]:
+        """The voter's battles, newest first. Each is read on its own, so that a long history holds up nobody else."""
+        query = "SELECT battle_id FROM battles WHERE voter = ? ORDER BY id DESC LIMIT ?"
+        with self._connection.reading() as db:
+            rows = db.execute(query, [voter, most or _NO_LIMIT]).fetchall()
+        battles = (self.get(voter, battle_id) for (battle_id,) in rows)
+        return [battle for battle in battles if battle]  # one can have been erased meanwhile
+
+    def votes_on_prompt(self, battle: Battle) -> int:
+        """How many times this voter has voted on a battle that opened the same way."""
+        query = "SELECT count(*) FROM battles WHERE voter = ? AND prompt_digest = ? AND state = 'voted'"
+        with self._connection.reading() as db:
+            return int(first(db, query, [battle.voter, battle.prompt_digest]))
+
+    def pair_totals(self) -> list[tuple[str, str, int, float]]:
+        """For each ordered pair: A, B, their votes, and A's wins with ties as half."""
+        with self._connection.reading() as db:
+            return db.execute("SELECT model_a, model_b, votes, won_by_a FROM pair_totals").fetchall()
+
+    def _entrant_row(self, db: Database, entrant: Entrant) -> int:
+        if entrant not in self._entrant_rows:
+            self._entrant_rows[entrant] = entrants.row_id(db, entrant)
+        return self._entrant_rows[entrant]
+
+
+def _lineup(db: Database, draw: Draw) -> int:
+    models = json.dumps(draw.eligible, ensure_ascii=False)
+    insert(db, "lineups", {"models": models}, "ON CONFLICT DO NOTHING")
+    return int(first(db, "SELECT id FROM lineups WHERE models = ?", [models]))
+
+
+def _last_turn(db: Database, battle: Battle) -> dict[str, Any]:
+    return {"battle": first(db, "SELECT id FROM battles WHERE battle_id = ?", [battle.id]), "turn": len(battle.turns)}
+
+
+def _leave(db: Database, voter: str, now: datetime) -> None:
+    db.execute(f"{_ABANDON} AND voter = ?", [stamp(now), voter])
+    db.execute("DELETE FROM current_battles WHERE voter = ?", [voter])
+
+
+def _load(db: Database, where: str, parameters: list[str]) -> Battle | None:
+    query = f"SELECT battles.*, winner, excluded FROM battles LEFT JOIN votes ON votes.battle = id WHERE {where}"
+    rows = list(db.query(query, parameters))
+    if not rows:
+        return None
+    (row,) = rows
+    return Battle(
+        id=row["battle_id"],
+        voter=row["voter"],
+        entrants=(entrants.load(db, row["entrant_a"]), entrants.load(db, row["entrant_b"])),
+        state=State(row["state"]),
+        turns=_turns(db, row["id"]),
+        verdict=Verdict(row["winner"]) if row["winner"] else None,
+        excluded=row["excluded"],
+        codenames=(_codename(db, row["model_a"]), _codename(db, row["model_b"])),
+    )
+
+
+def _turns(db: Database, battle: int) -> tuple[Turn, ...]:
+    rows = db.query("SELECT * FROM answers WHERE battle = ?", [battle])
+    answers = {(row["turn"], row["side"]): _answer(row) for row in rows}
+    turns = []
+    for row in db.query("SELECT turn, prompt, asked FROM turns WHERE battle = ? ORDER BY turn", [battle]):
+        a, b = (answers.get((row["turn"], side), Answer()) for side in SIDES)
+        turns.append(Turn(row["prompt"], (a, b), datetime.fromisoformat(row["asked"])))
+    return tuple(turns)
+
+
+def _answer(row: Mapping[str, Any]) -> Answer:
+    values = {field.name: row[field.name] for field in fields(Answer)}
+    values["failure"] = Failure(row["failure"]) if row["failure"] else None
+    return Answer(**values)
+
+
+def _codename(db: Database, name: str) -> str | None:
+    codename: str | None = first(db, "SELECT codename FROM model_log WHERE model = ? AND published IS NULL", [name])
+    return codename

@@ -1,0 +1,35 @@
+"""The battles that volunteers have reported."""
+
+from datetime import datetime
+from typing import Any
+
+from arena.store.connection import Connection
+from arena.store.rows import first, stamp
+
+_TURNS = """
+    SELECT reports.time, battle_id, voter, model_a, model_b, turns.turn, prompt, a.text AS answer_a, b.text AS answer_b
+    FROM reports
+    JOIN battles ON id = reports.battle
+    JOIN turns ON turns.battle = id
+    LEFT JOIN answers AS a ON (a.battle, a.turn, a.side) = (id, turns.turn, 'a')
+    LEFT JOIN answers AS b ON (b.battle, b.turn, b.side) = (id, turns.turn, 'b')
+    ORDER BY reports.time, id, turns.turn
+"""
+
+
+class Reports:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def add(self, voter: str, battle_id: str, now: datetime) -> bool:
+        """Reports the battle. False if it is not this voter's."""
+        with self._connection.writing() as db:
+            battle = first(db, "SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id])
+            if battle is not None:
+                db.execute("INSERT INTO reports VALUES (?, ?) ON CONFLICT DO NOTHING", [battle, stamp(now)])
+            return battle is not None
+
+    def turns(self) -> list[dict[str, Any]]:
+        """One row for each turn of each reported battle."""
+        with self._connection.reading() as db:
+            return list(db.query(_TURNS))

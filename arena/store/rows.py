@@ -1,0 +1,37 @@
+"""What the queries share."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlite_utils import Database
+
+from arena.records import SIDES
+from ranking.toolkit import count_style
+
+
+def stamp(time: datetime) -> str:
+    """A time as it is stored."""
+    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def insert(db: Database, table: str, row: Mapping[str, Any], on_conflict: str = "") -> int | None:
+    """Adds a row, and returns its id. It is twice as fast as `Table.insert`, which inspects the schema every time."""
+    marks = ", ".join("?" * len(row))
+    statement = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks}) {on_conflict}"
+    return db.execute(statement, list(row.values())).lastrowid
+
+
+def first(db: Database, query: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> Any:
+    """The first value that a query gives, or None."""
+    rows = db.execute(query, parameters).fetchall()
+    return rows[0][0] if rows else None
+
+
+def style_columns(answers: Sequence[str]) -> dict[str, int]:
+    """The style counts of A's and B's answers."""
+    return {
+        f"{feature}_{side}": count
+        for side, answer in zip(SIDES, answers, strict=True)
+        for feature, count in count_style(answer).items()
+    }

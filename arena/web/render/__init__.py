@@ -1,0 +1,1 @@
+"""Turns battles, and other people's text, into HTML."""

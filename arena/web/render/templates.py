@@ -1,0 +1,45 @@
+"""Renders the page's templates. Every value is escaped, unless it is `Markup`."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.ext import Extension
+from markupsafe import Markup
+
+from arena.web.render.markup import plain
+from ranking.toolkit import plural
+
+_BREAK_BY_A_TAG = re.compile(r"(?<=>)\s*\n\s*|(?<=[%#]})\s*\n\s*|\s*\n\s*(?=<|{[%#])")
+_BREAK = re.compile(r"\s*\n\s*")
+
+
+def render(template: str, **values: Any) -> str:
+    """Fills in a file of `arena/web/templates`."""
+    return _environment().get_template(template).render(values)
+
+
+class _OneLine(Extension):
+    """Joins a template's lines, since Gradio shows our HTML as Markdown, in which a blank line would end it."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return _BREAK.sub(" ", _BREAK_BY_A_TAG.sub("", source))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("arena.web"),
+        autoescape=True,
+        finalize=_as_written,
+        undefined=StrictUndefined,
+        extensions=[_OneLine],
+        auto_reload=False,  # or every frame would ask the disk
+    )
+    environment.filters["plural"] = plural
+    return environment
+
+
+def _as_written(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(plain(str(value)))

@@ -1,0 +1,63 @@
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy.stats import chisquare
+
+from arena.pairing.odds import FLOOR, HEADROOM, Odds
+from tests.benchmarks.pairing import Simulation, votes_needed
+
+NAMES = ["ash", "birch", "cedar"]
+LOPSIDED = Odds.informative(NAMES, {}, np.array([[0, 5000, 25], [5000, 0, 25], [25, 25, 0.0]]), NAMES)
+
+
+@pytest.mark.parametrize("odds", [Odds.uniform([*NAMES, "oak"]), LOPSIDED])
+def test_draws_follow_their_logged_probability_and_sides_stay_even(odds):
+    random = Random(0)
+    counts = Counter((draw.models, draw.probability) for draw in (odds.draw(random) for _ in range(8000)))
+    assert len(counts) == len(odds.names) * (len(odds.names) - 1)
+    assert chisquare(list(counts.values()), [8000 * probability / 2 for _, probability in counts]).pvalue > 0.01
+
+
+def test_a_model_with_few_votes_is_drawn_more_up_to_the_cap():
+    assert LOPSIDED.chances.sum(axis=1) == approx([0.6, 0.6, 0.8], abs=0.005)
+
+
+@given(st.integers(2, 12), st.integers(0, 10**6))
+def test_any_history_gives_probabilities_between_the_floor_and_the_cap(models, seed):
+    random, names = np.random.default_rng(seed), list("abcdefghijklm"[: models + 1])
+    wins = random.poisson(random.choice([0, 1, 3000], (models + 1, models + 1), p=[0.6, 0.2, 0.2])) * 1.0
+    chances = Odds.informative(names[:-1], {}, wins, names).chances
+    pairs, even = chances[np.triu_indices(models, 1)], 2 / models
+    assert pairs.sum() == approx(1) and pairs.min() >= FLOOR / len(pairs) - 1e-12
+    assert chances.sum(axis=1).max() <= even + HEADROOM * (1 - even) + 1e-9
+
+
+def test_variants_do_not_multiply_a_providers_share():
+    def share(variants):
+        names = [f"m{n}" for n in range(10 + variants)]
+        wins = np.pad(np.full((10, 10), 200.0), (0, variants))
+        return Odds.informative(names, dict.fromkeys(names[10:], "one"), wins, names).chances[10:].sum()
+
+    assert share(5) == approx(share(1), rel=0.03)
+
+
+def test_newcomers_settle_in_far_fewer_votes_and_the_audit_is_clear():
+    votes, simulation = votes_needed(0, "informative", newcomers=3)
+    assert votes <= 0.3 * votes_needed(0, "uniform", newcomers=3)[0]
+    assert simulation.audit().status == "clear"
+
+
+def test_a_long_run_with_a_family_and_an_outlier_is_clear_in_the_audit():
+    simulation = Simulation(1, models=8)
+    simulation.strength[7] = -3
+    kin = dict.fromkeys(simulation.names[:4], "family")
+    for _ in range(300):
+        simulation.play(simulation.odds("informative", kin))
+    models = pd.DataFrame({"model": simulation.names, "family": [kin.get(name, name) for name in simulation.names]})
+    assert simulation.audit(models.assign(provider=models["family"])).status == "clear"
