@@ -15,6 +15,7 @@ from ranking.errors import InputError
 from ranking.logs.columns import ORIGINS, origin, read_columns
 from ranking.logs.database import is_database
 from ranking.logs.files import Source, read_table
+from ranking.logs.judges import by_judge
 from ranking.logs.layouts import LAYOUTS, recognise
 from ranking.logs.table import MissingColumnError, Table, key
 from ranking.logs.values import Fault, label, labels
@@ -33,6 +34,7 @@ class Request:
     skip_invalid: bool = False
     optional: frozenset[str] = frozenset(USUAL)  # the optional columns to load
     view: str = "vote_log"  # of a database
+    judge: str | None = None  # keep only this judge's verdicts
     versions: Mapping[Path, tuple[int, int]] = field(default_factory=dict)  # of the files, once read
 
 
@@ -116,6 +118,8 @@ def read(request: Request) -> VoteLog:
         warnings.append(
             "Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME."
         )
+    if request.judge is not None and not table.empty:
+        table = by_judge(table, request.judge)
     return VoteLog(table, tuple(warnings), replace(request, versions=_versions(request.sources)))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ranking.board.selection import Selection, has
 from ranking.errors import InputError
 from ranking.logs.files import Source
+from ranking.logs.judges import ask_for_one, judges_in
 from ranking.logs.votelog import VoteLog, read, request_for
 from ranking.methods.comparisons import Floats, Ints, sums
 
@@ -38,14 +39,13 @@ def read_verdicts(
     source: Source, optional: Collection[str], name: str | None = None, columns: Mapping[str, str] | None = None
 ) -> VoteLog:
     """One judge's verdicts, from a vote log or from an arena's database."""
-    log = read(replace(request_for(source, columns, optional={*optional, *KEYS, "voter"}), view="judge_log"))
+    request = request_for(source, columns, optional={*optional, *KEYS, "voter"})
+    log = read(replace(request, view="judge_log", judge=name))
     if log.table.empty:
         raise InputError("There are no verdicts yet. `arena judge` makes them.")
-    judges = sorted(log.table["voter"].dropna().unique()) if has(log.table, "voter") else []
+    judges = judges_in(log.table)
     if len(judges) > 1:
-        if name not in judges:
-            raise InputError(f"There are verdicts by {', '.join(judges[:8])}. Choose one with --judge-name.")
-        return replace(log, table=log.table[log.table["voter"] == name].reset_index(drop=True))
+        raise InputError(ask_for_one(judges))
     return log
 
 

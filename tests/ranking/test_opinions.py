@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import ranking
 from ranking import agree, fit
+from ranking.opinions.matching import read_verdicts
 from tests.support.votes import POINTS
 
 
@@ -40,6 +41,53 @@ def test_a_small_case_worked_by_hand(tmp_path):
     assert "Tried: battle id (not both have battle_id); question, turn and pair (none is in both)" in run(
         agree, people, judge
     )
+
+
+def save_verdicts(folder, *judges):
+    """Saves two human votes, and one verdict by each of the judges on the first of those battles."""
+    people, verdicts = folder / "people.csv", folder / "verdicts.csv"
+    people.write_text("battle_id,model_a,model_b,winner\n1,ash,oak,ash\n2,ash,oak,oak\n")
+    rows = "".join(f"1,ash,oak,ash,{judge},maths\n" for judge in judges)
+    verdicts.write_text("battle_id,model_a,model_b,winner,judge,category\n" + rows)
+    return people, verdicts
+
+
+@pytest.mark.parametrize(
+    ("judges", "message"),
+    [
+        (["elm"], 'No verdict is by "yew". There are verdicts by elm.'),
+        (["fir", "elm"], 'No verdict is by "yew". There are verdicts by elm, fir.'),
+        ([""], "the verdicts name no judge"),
+        (["YEW", "Yew", "elm"], "There are verdicts by YEW, Yew. Choose one"),
+    ],
+)
+def test_a_judge_name_that_does_not_pick_out_one_judge_is_refused(tmp_path, judges, message):
+    people, verdicts = save_verdicts(tmp_path, *judges)
+    assert message in run(agree, people, verdicts, "--judge-name", "yew")
+    assert message in run(fit, people, "--judge", verdicts, "--judge-name", "yew")
+    with pytest.raises(ranking.InputError, match=message):
+        ranking.rank(people, judge=verdicts, judge_name="yew")
+
+
+def test_a_judge_name_is_refused_if_the_verdicts_have_no_judge_column(tmp_path):
+    people, _ = save_verdicts(tmp_path)
+    assert "the verdicts name no judge" in run(agree, people, people, "--judge-name", "yew")
+
+
+@pytest.mark.parametrize("judges", [["Elm", "Elm"], ["Elm", "fir", "Elm"], ["ELM", "Elm", "ELM"]])
+def test_a_judge_name_matches_in_any_letter_case_but_prefers_its_own(tmp_path, judges):
+    people, verdicts = save_verdicts(tmp_path, *judges)
+    assert run(agree, people, verdicts, "--judge-name", "ELM")["verdicts"] == 2
+
+
+def test_several_judges_need_a_name(tmp_path):
+    assert "There are verdicts by elm, fir. Choose one" in run(agree, *save_verdicts(tmp_path, "elm", "fir"))
+
+
+def test_the_chosen_judge_survives_loading_another_column(tmp_path):
+    _, verdicts = save_verdicts(tmp_path, "elm", "fir", "elm")
+    table = read_verdicts(verdicts, optional=(), name="fir").load("category").table
+    assert table[["voter", "category"]].to_numpy().tolist() == [["fir", "maths"]]
 
 
 def judged_arena(seed, skill):
