@@ -13,10 +13,11 @@ _ROWS_AT_ONCE = 50_000
 
 
 def is_database(path: Path) -> bool:
-    """Asks SQLite, and must not peek at the file itself.
+    """Whether the file is an SQLite database.
 
-    Closing any handle on a file drops every lock that the process holds on it. In a process that is also writing
-    votes, the next outside reader would then delete the live write-ahead log, and later votes would be lost.
+    It asks SQLite, and must not peek at the file itself. Closing any handle on a file drops every lock that the
+    process holds on it. In a process that is also writing votes, the next outside reader would then delete the live
+    write-ahead log, and later votes would be lost.
     """
     try:
         with _connect(path) as connection:
@@ -30,13 +31,19 @@ def _connect(path: Path) -> closing[sqlite3.Connection]:
 
 
 def read_database(path: Path, view: str, choose: Choose) -> Table:
+    """Reads the chosen columns of one view."""
     try:
         with _connect(path) as connection:
             names = [column[0] for column in connection.execute(f"SELECT * FROM {view} LIMIT 0").description]
             keys, chosen = choose_columns(names, choose, f"{path}, {view}")
-            columns = ", ".join('"{}"'.format(names[i].replace('"', '""')) for i in chosen.values())
+            columns = ", ".join(_quoted(names[position]) for position in chosen.values())
             chunks = pd.read_sql(f"SELECT {columns} FROM {view}", connection, chunksize=_ROWS_AT_ONCE)
             frame = pd.concat(chunks, ignore_index=True).set_axis(list(chosen), axis=1)
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         raise InputError(f"{path} cannot be read as an arena's database: {error}.") from error
-    return Table(str(path), frame, keys, row_number)
+    return Table(str(path), frame, keys, place=row_number)
+
+
+def _quoted(identifier: str) -> str:
+    escaped = identifier.replace('"', '""')
+    return f'"{escaped}"'

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import IO, Any
@@ -11,48 +11,58 @@ from typing import IO, Any
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.logs.table import Choose, Table, choose_columns, key
+from ranking.logs.table import Choose, Opener, Table, choose_columns, key
 
-_BETWEEN = re.compile(r"[\s,]*")
+_BETWEEN_ELEMENTS = re.compile(r"[\s,]*")
+_CACHED_SHAPES = 1024  # a log's records have few distinct sets of fields
 
 
-def read_records(name: str, opener: Callable[[], IO[bytes]], choose: Choose, candidates: Container[str]) -> Table:
-    """Records can differ, so the columns are known only at the end. Until then, only `candidates` are kept."""
-    keys: dict[str, None] = {}
-    rows, places, broken = [], [], []
+def read_records(name: str, opener: Opener, choose: Choose, candidates: Container[str]) -> Table:
+    """Reads the chosen fields of a file's records. `name` is the file's.
 
-    @lru_cache(maxsize=1024)
-    def wanted(names: tuple[str, ...]) -> list[tuple[str, str]]:
-        keys.update(dict.fromkeys(map(key, names)))
-        return [(key(own), own) for own in names if key(own) in candidates]
+    Records can differ, so the columns are known only at the end. Until then, only `candidates` are kept.
+    """
+    keys: dict[str, None] = {}  # of every field met, in order
+    rows = []
+    lines = []
+    broken = []
+
+    @lru_cache(maxsize=_CACHED_SHAPES)
+    def fields_to_keep(fields: tuple[str, ...]) -> list[tuple[str, str]]:
+        """The key and own name of each candidate among the fields. It also notes all their keys."""
+        keys.update(dict.fromkeys(map(key, fields)))
+        return [(key(field), field) for field in fields if key(field) in candidates]
 
     with opener() as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig")
         for line, record in _records(name, text):
             if isinstance(record, dict):
-                rows.append({column: record[own] for column, own in wanted(tuple(record))})
-                places.append(line)
+                rows.append({column: record[field] for column, field in fields_to_keep(tuple(record))})
+                lines.append(line)
+            elif isinstance(record, json.JSONDecodeError):
+                broken.append(f"line {line}: not valid JSON ({record.msg})")
             else:
-                fault = (
-                    f"not valid JSON ({record.msg})" if isinstance(record, json.JSONDecodeError) else "not an object"
-                )
-                broken.append(f"line {line}: {fault}")
+                broken.append(f"line {line}: not an object")
     if not rows:
         raise InputError(f"{name}, {broken[0]}." if broken else f"{name} is empty.")
-    _, chosen = choose_columns(keys, choose, f"{name}, line {places[0]}")
+    _, chosen = choose_columns(keys, choose, f"{name}, line {lines[0]}")
     frame = pd.DataFrame({column: pd.Series([row.get(column) for row in rows], dtype=object) for column in chosen})
-    return Table(name, frame, list(keys), lambda row: f"line {places[row]} (record {row + 1})", broken)
+    return Table(name, frame, list(keys), place=lambda row: f"line {lines[row]} (record {row + 1})", broken=broken)
 
 
 def _records(name: str, text: IO[str]) -> Iterator[tuple[int, Any]]:
     """Each value with its line. A line of JSON Lines that is broken gives its error instead."""
-    lines = ((number, line) for number, line in enumerate(text, 1) if line.strip())
-    start, first = next(lines, (1, "[]"))
+    lines = ((number, line) for number, line in enumerate(text, start=1) if line.strip())
+    first = next(lines, None)
+    if first is None:
+        return
+    first_number, first_line = first
+    is_one_document = first_line.lstrip().startswith("[") or first_line.strip() == "{"
     try:
-        if first.lstrip().startswith("[") or first.strip() == "{":
-            yield from _document(name, first + text.read(), start)
+        if is_one_document:
+            yield from _elements(name, first_line + text.read(), first_number)
             return
-        for number, line in chain([(start, first)], lines):
+        for number, line in chain([first], lines):
             try:
                 yield number, json.loads(line)
             except json.JSONDecodeError as error:
@@ -61,19 +71,34 @@ def _records(name: str, text: IO[str]) -> Iterator[tuple[int, Any]]:
         raise InputError(f"{name}: its JSON is nested too deeply to be a vote log.") from None
 
 
-def _document(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any]]:
-    """Decodes one element at a time, so that the text of votes already passed can be freed."""
+def _elements(name: str, text: str, first_line: int) -> Iterator[tuple[int, Any]]:
+    """Each element of an array, or each of a run of objects, with its line.
+
+    It decodes one at a time, so that the text of votes already passed can be freed.
+    """
     decoder = json.JSONDecoder()
-    position, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    position = len(text) - len(text.lstrip())
+    end = len(text.rstrip())
     if text[position] == "[":
         if text[end - 1] != "]":
             raise InputError(f"{name}: its JSON array is never closed. Is the file cut short?")
-        position, end = position + 1, end - 1
-    line, counted = first_line, 0
-    while (position := _BETWEEN.match(text, position).end()) < end:  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
+        position += 1
+        end -= 1
+    line = first_line
+    counted_to = 0
+    position = _next_element(text, position)
+    while position < end:
+        line += text.count("\n", counted_to, position)
+        counted_to = position
         try:
-            record, position = decoder.raw_decode(text, position)
+            element, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise InputError(f"{name}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}).") from None
-        yield line, record
+        yield line, element
+        position = _next_element(text, position)
+
+
+def _next_element(text: str, position: int) -> int:
+    """The position after any commas and white space at this one."""
+    gap = _BETWEEN_ELEMENTS.match(text, position)
+    return gap.end() if gap else position

@@ -3,17 +3,24 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from typing import IO
 
 import pandas as pd
 
 from ranking.errors import InputError
+
+MAX_QUOTED = 80  # characters of a cell or a row, in a message
+_MOST_KEYS_LISTED = 20
+
+Opener = Callable[[], IO[bytes]]
+"""Opens a file's content from its start, unpacked if need be. It can be called more than once."""
 
 Choose = Callable[[Collection[str]], Collection[str]]
 """Given a table's column keys, says which to load. Raises `MissingColumnError` if they are not the right table's."""
 
 
 class MissingColumnError(InputError):
-    """The message is a fault alone: the reader that knows the place adds it."""
+    """A table lacks a required column. The message is the fault alone: the reader that knows the place adds it."""
 
     def __init__(self, fault: str, matched: int = 0) -> None:
         super().__init__(fault)
@@ -22,6 +29,8 @@ class MissingColumnError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The chosen columns of a source, with their cells as it gave them, and where to find each row in it."""
+
     name: str  # of the file
     frame: pd.DataFrame  # the chosen columns, by key
     keys: Collection[str]  # of all columns
@@ -37,7 +46,7 @@ class Table:
 
 def key(name: object) -> str:
     """A column's name or a keyword, whatever its case and spacing: "Model A" and "modelA" are both `model_a`."""
-    text = re.sub(r"(?<=[a-z])(?=[AB]$)", "_", str(name).strip())
+    text = re.sub(r"(?<=[a-z])(?=[AB]$)", "_", str(name).strip())  # sets off the side's letter
     return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
 
 
@@ -56,5 +65,11 @@ def choose_columns(names: Iterable[object], choose: Choose, place: str) -> tuple
     return keys, {name: keys.index(name) for name in chosen}
 
 
+def listed_keys(keys: Iterable[str]) -> str:
+    """The first of a table's keys, for a message about a column that it lacks."""
+    return ", ".join(list(keys)[:_MOST_KEYS_LISTED])
+
+
 def row_number(row: int) -> str:
+    """The place of a row in a source that has no lines, counted from 1."""
     return f"row {row + 1}"
