@@ -15,15 +15,21 @@ _METADATA = {
 
 
 def plain_text(cell: object) -> str:
+    """The cell's text as it is, or an empty one if it is missing."""
     return "" if is_missing(cell) else str(cell)
 
 
 def turn_list(cell: object) -> list[str]:
-    """From a JSON list of turns, or from plain text."""
+    """The text of each turn, from a JSON list of turns or from the plain text of one."""
     turns = nested(cell)
     if isinstance(turns, list) and all(turn is None or isinstance(turn, str) for turn in turns):
         return [turn or "" for turn in turns]
     return [plain_text(cell)]
+
+
+def joined_turns(cell: object) -> str:
+    """All the turns in a cell as one text."""
+    return TURN_BREAK.join(turn_list(cell))
 
 
 def messages(cell: object) -> list[dict[str, str]] | None:
@@ -35,6 +41,7 @@ def messages(cell: object) -> list[dict[str, str]] | None:
 
 
 def said_by(role: str, conversation: list[dict[str, str]] | None) -> str | None:
+    """All that one role said in a conversation, as one text."""
     if conversation is None:
         return None
     return TURN_BREAK.join(message["content"] for message in conversation if message["role"] == role)
@@ -43,10 +50,14 @@ def said_by(role: str, conversation: list[dict[str, str]] | None) -> str | None:
 def metadata_count(metadata: object, feature: str, side: str) -> Any:
     """A style count from LMArena's `conv_metadata`, where some are split by kind."""
     count = field(metadata, _METADATA[feature].format(side))
-    return sum(n for n in count.values() if isinstance(n, int | float)) if isinstance(count, Mapping) else count
+    if isinstance(count, Mapping):
+        return sum(part for part in count.values() if isinstance(part, int | float))
+    return count
 
 
 def _content(content: object) -> str:
-    if isinstance(content, str) or (parts := nested(content)) is None:
+    """A message's text, which some logs keep as a list of parts."""
+    parts = None if isinstance(content, str) else nested(content)
+    if parts is None:
         return plain_text(content)
     return "".join(plain_text(field(part, "text")) for part in parts)

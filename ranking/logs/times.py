@@ -10,59 +10,88 @@ import pyarrow as pa
 
 from ranking.logs.values import MISSING, Column, Fault
 
-_DAY_AND_MONTH = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"
+_NOT_A_TIME = "is not a time: write it like 2026-01-31 or 2026-01-31T12:00:00Z"
+_AMBIGUOUS = "could have its day or its month first: write it like 2026-01-31"
+
+_NUMBER = r"\d+([.,]\d*)?([eE]\+?\d+)?"
 _COMPACT = r"(199|20\d)\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d)?)?(\.0)?"  # 20260131, 20260131120000
+_DAY_AND_MONTH = r"^(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?(\d{4}|\d{2})(?!\d)"  # in either order, then the year
+_DOTTED = r"\d{1,2}\. ?\d{1,2}\."  # 31.01.2026, which always has the day first
+_YEAR = r"\d{4}"
+_SHORT_YEAR = r"[A-Za-z]{3}-\d\d\b"  # 31-Jan-26
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT)(?=[+-]\d)")
+
+_MONTHS = 12
+_SECONDS_A_DAY = 86_400
 _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
-_SPREADSHEET_EPOCH = 25_569
+_SPREADSHEET_EPOCH = 25_569  # 1 January 1970
+_MAX_SECONDS = 1e11  # past the year 5000, so a larger Unix time is in a finer unit
+_NANO, _MICRO, _MILLI = 1e9, 1e6, 1e3  # in a second
 _UTC = pd.DatetimeTZDtype("us", "UTC")
 
 
 def times(name: str, column: Column) -> tuple[Column, Fault]:
-    problem = "is not a time: write it like 2026-01-31 or 2026-01-31T12:00:00Z"
+    """Reads a column of times, however they are written. An empty cell is NaT, and an unreadable one a fault too."""
     if pd.api.types.is_datetime64_any_dtype(column):
-        return pd.to_datetime(column, utc=True).astype(_UTC), Fault(np.zeros(len(column), bool), name, column, problem)
+        no_rows = np.zeros(len(column), bool)
+        return pd.to_datetime(column, utc=True).astype(_UTC), Fault(no_rows, name, column, _NOT_A_TIME)
     text = column.astype("str").str.strip()
     with suppress(pa.ArrowInvalid):  # the quick way, for a clean column
-        return times(name, pa.array(text).cast(pa.timestamp("us", "UTC")).to_pandas().set_axis(column.index))
+        clean = pa.array(text).cast(pa.timestamp("us", "UTC"))
+        return times(name, clean.to_pandas().set_axis(column.index))
+
     text = text.mask(text.str.lower().isin(MISSING))
-    numeric = text.str.fullmatch(r"\d+([.,]\d*)?([eE]\+?\d+)?", na=False)
-    compact = text.str.fullmatch(_COMPACT, na=False)
-    text, numeric = text.mask(compact, text.str.removesuffix(".0")), numeric & ~compact
-    parsed = pd.to_datetime(text.mask(numeric), format="ISO8601", utc=True, errors="coerce").astype(_UTC)
-    if numeric.any():
-        parsed[numeric] = _from_number(text[numeric].str.replace(",", ".").astype("float64[pyarrow]").astype(float))
-    spelt = parsed.isna() & text.notna() & ~numeric
-    if spelt.any():
-        parsed[spelt], ambiguous = _from_words(text[spelt])
-        if ambiguous:
-            problem = "could have its day or its month first: write it like 2026-01-31"
-    return parsed, Fault((parsed.isna() & text.notna()).to_numpy(), name, column, problem)
+    is_compact = text.str.fullmatch(_COMPACT, na=False)
+    is_number = text.str.fullmatch(_NUMBER, na=False) & ~is_compact
+    text = text.mask(is_compact, text.str.removesuffix(".0"))
+    parsed = pd.to_datetime(text.mask(is_number), format="ISO8601", utc=True, errors="coerce").astype(_UTC)
+    if is_number.any():
+        parsed[is_number] = _from_numbers(text[is_number])
+    is_free_form = parsed.isna() & text.notna() & ~is_number
+    ambiguous = False
+    if is_free_form.any():
+        parsed[is_free_form], ambiguous = _from_free_form(text[is_free_form])
+    unread = (parsed.isna() & text.notna()).to_numpy()
+    return parsed, Fault(unread, name, column, _AMBIGUOUS if ambiguous else _NOT_A_TIME)
 
 
-def _from_number(values: Column) -> Column:
-    """Unix time in seconds or finer units, told apart by size, or a spreadsheet's count of days."""
+def _from_numbers(text: Column) -> Column:
+    """Reads Unix time in seconds or finer units, told apart by size, or a spreadsheet's count of days."""
+    values = text.str.replace(",", ".").astype("float64[pyarrow]").astype(float)
     if values.between(*_SPREADSHEET_DAYS).all():
-        seconds = ((values - _SPREADSHEET_EPOCH) * 86_400).round()
+        seconds = ((values - _SPREADSHEET_EPOCH) * _SECONDS_A_DAY).round()
     else:
-        seconds = values / np.select([values > 1e17, values > 1e14, values > 1e11], [1e9, 1e6, 1e3], 1.0)
-    micro = (seconds.where(seconds < 1e11) * 1e6).round().astype("Int64")
-    return pd.to_datetime(micro, unit="us", utc=True).astype(_UTC)
+        too_large = [values > _MAX_SECONDS * coarser_unit for coarser_unit in (_MICRO, _MILLI, 1)]
+        seconds = values / np.select(too_large, [_NANO, _MICRO, _MILLI], default=1.0)
+    seconds = seconds.where(seconds < _MAX_SECONDS)
+    microseconds = (seconds * _MICRO).round().astype("Int64")
+    return pd.to_datetime(microseconds, unit="us", utc=True).astype(_UTC)
 
 
-def _from_words(text: Column) -> tuple[Column, bool]:
-    """Whether 03/04 is March or April is settled by the column's other dates, or left unread."""
+def _from_free_form(text: Column) -> tuple[Column, bool]:
+    """Reads dates as people write them, and says whether any was left unread for being ambiguous.
+
+    Whether 03/04 is March or April is settled by the column's other dates, if they can.
+    """
     parts = text.str.extract(_DAY_AND_MONTH).astype(float)
-    day_first = bool((parts[0] > 12).any() or text.str.match(r"\d{1,2}\. ?\d{1,2}\.").any())
-    month_first = bool((parts[1] > 12).any())
-    unclear = parts[0].notna() & (parts[0] != parts[1]) & (day_first == month_first)
-    complete = parts[0].notna() | text.str.contains(r"\d{4}|[A-Za-z]{3}-\d\d\b")  # else a parser supplies the year
-    year_first = text.str.match(r"\d{4}")
+    first, second = parts[0], parts[1]
+    day_first = bool((first > _MONTHS).any() or text.str.match(_DOTTED).any())
+    month_first = bool((second > _MONTHS).any())
+    unsettled = day_first == month_first  # the column shows neither order, or both
+    is_ambiguous = first.notna() & (first != second) & unsettled
+    has_year = first.notna() | text.str.contains(f"{_YEAR}|{_SHORT_YEAR}")  # else the parser would supply one
+    year_first = text.str.match(_YEAR)
+
     # To dateutil, UTC+2 is two hours behind UTC, as in POSIX. Nobody who types it means that.
-    text = text.str.replace(re.compile(r"(?:UTC|GMT)(?=[+-]\d)"), "", regex=True).mask(unclear | ~complete)
+    text = text.str.replace(_ZONE_BEFORE_OFFSET, "", regex=True)
+    text = text.mask(is_ambiguous | ~has_year)
     parsed = pd.Series(pd.NaT, text.index, _UTC)
+    parsed[year_first] = _parse_each(text[year_first], day_first=False)
+    parsed[~year_first] = _parse_each(text[~year_first], day_first=day_first)
+    return parsed, bool(is_ambiguous.any())
+
+
+def _parse_each(text: Column, day_first: bool) -> Column:
     with warnings.catch_warnings(action="ignore"):
-        for rows, swap in ((year_first, False), (~year_first, day_first)):
-            parsed[rows] = pd.to_datetime(text[rows], format="mixed", dayfirst=swap, utc=True, errors="coerce").astype(
-                _UTC
-            )
-    return parsed, bool(unclear.any())
+        parsed = pd.to_datetime(text, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
+    return parsed.astype(_UTC)

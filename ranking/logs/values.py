@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -14,97 +15,126 @@ import pandas as pd
 import pyarrow as pa
 
 from ranking.logs.table import key
-from ranking.methods.comparisons import Bools, Floats
+from ranking.methods.comparisons import Bools, Floats, Ints
 
 Column: TypeAlias = "pd.Series[Any]"
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n"}  # but never in a name
-_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1_0"], 1.0) | dict.fromkeys(
-    ["false", "f", "no", "n", "0", "0_0"], 0.0
-)
-_GROUPED = re.compile(r"\d{1,3}(?:([,.'’\s])\d{3})(?:\1\d{3})*")
+_TRUE = ("true", "t", "yes", "y", "1", "1_0")  # as keys, in which 1.0 is 1_0
+_FALSE = ("false", "f", "no", "n", "0", "0_0")
+_FLAGS = dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
+_GROUPED = re.compile(r"\d{1,3}(?:([,.'’\s])\d{3})(?:\1\d{3})*")  # digits in threes, with one mark between them
 _SPACED_QUOTES = re.compile(r'\s+"(.*)"\s*', re.DOTALL)
-_GUARDED_FORMULA = re.compile(r"'(?='*[-=+@])")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff")) | {0xA0: " "}
+_GUARDED_FORMULA = re.compile(r"'(?='*[-=+@])")  # the apostrophe that keeps a spreadsheet from running a cell
+_INVISIBLE = str.maketrans({"\N{ZERO WIDTH SPACE}": None, "\N{BYTE ORDER MARK}": None, "\N{NO-BREAK SPACE}": " "})
 
 
 @dataclass(frozen=True, eq=False)
 class Fault:
     """Rows whose value cannot be read."""
 
-    rows: Bools
+    rows: Bools  # which rows have the fault, if any do
     column: str
-    values: Column
-    problem: str
+    values: Column  # to quote from
+    problem: str  # ends a sentence that starts with the column and the value, as "is negative" does
 
 
 def is_missing(value: object) -> bool:
-    return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and value != value)
+    """Whether a cell is None, NaN or one of pandas's marks for no value. Text never is."""
+    return value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and math.isnan(value))
 
 
 def label(value: object) -> str:
     """A cell as tidy text: empty if it is missing, and "7" where a library made 7.0 of an id."""
-    if not isinstance(value, str):
-        if is_missing(value):
-            return ""
-        if isinstance(value, bytes):
-            return label(value.decode(errors="replace"))
-        return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-    if value.isascii() and value[:1].isalnum():
-        return value.rstrip()
-    if quoted := _SPACED_QUOTES.fullmatch(value):  # a space after the separator hides quotes from a CSV parser
-        value = quoted[1]
-    text = unicodedata.normalize("NFC", value.translate(_INVISIBLE)).strip()
+    if isinstance(value, str):
+        return _tidy_text(value)
+    if is_missing(value):
+        return ""
+    if isinstance(value, bytes):
+        return _tidy_text(value.decode(errors="replace"))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _tidy_text(text: str) -> str:
+    if text.isascii() and text[:1].isalnum():  # the quick way, for nearly every cell
+        return text.rstrip()
+    quoted = _SPACED_QUOTES.fullmatch(text)
+    if quoted:  # a space after the separator hides quotes from a CSV parser
+        text = quoted[1]
+    text = unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
     return text[1:] if _GUARDED_FORMULA.match(text) else text
 
 
 def labels(column: Column, tidy: Callable[[str], str] = str) -> pd.Categorical:
-    """Tidy text, in which an empty cell is missing."""
+    """Reads a column as tidy text, in which an empty cell is missing. `tidy` is a further step for each `label`."""
     try:
         codes, distinct = pd.factorize(column)
     except TypeError:  # lists or objects, which cannot be hashed
         codes, distinct = pd.factorize(column.map(label))
-    recode, categories = pd.factorize(np.array([tidy(label(value)) or None for value in distinct.tolist()], object))
-    return pd.Categorical.from_codes(np.append(recode, -1).astype(np.int32)[codes], pd.Index(categories, dtype="str"))
+    tidied = np.array([tidy(label(value)) or None for value in distinct.tolist()], object)
+    new_codes, categories = pd.factorize(tidied)  # tidying can make two values one
+    return pd.Categorical.from_codes(recoded(codes, new_codes), pd.Index(categories, dtype="str"))
 
 
 def optional_labels(column: Column) -> pd.Categorical:
+    """Reads a column as `labels` does, but words such as "NA" and "null" are missing too."""
     return labels(column, lambda text: "" if text.lower() in MISSING else text)
 
 
+def blank_labels(rows: int) -> pd.Categorical:
+    """A column of labels that are all missing."""
+    return pd.Categorical.from_codes(np.full(rows, -1, np.int8), pd.Index([], dtype="str"))
+
+
+def recoded(codes: Ints, new_codes: Ints) -> Ints:
+    """Replaces each code with its entry in `new_codes`. The code of a missing value, -1, stays."""
+    ending_in_missing = np.append(new_codes, -1).astype(np.int32)
+    return ending_in_missing[codes]
+
+
 def lookup(values: "pd.Categorical[Any]", meaning: Callable[[str], Any], missing: Any) -> np.ndarray[Any, Any]:
-    """Every row's `meaning`."""
-    return np.take([*map(meaning, values.categories.tolist()), missing], values.codes)
+    """The `meaning` of each row's label, or `missing` where it has none."""
+    meanings = [meaning(category) for category in values.categories.tolist()]
+    return np.take([*meanings, missing], values.codes)  # a missing label's code is -1, which takes the last
 
 
 def flags(name: str, column: Column) -> tuple[Floats, Fault]:
-    """1, 0 or NaN."""
+    """Reads a column of true and false as 1 and 0, with NaN where a cell is empty or unreadable."""
     text = optional_labels(column)
     values = lookup(text, lambda word: _FLAGS.get(key(word), np.nan), np.nan)
     return values, Fault(np.isnan(values) & ~text.isna(), name, column, "is not true or false")
 
 
 def numbers(name: str, column: Column, whole: bool = False) -> tuple[Floats, Fault]:
-    """NaN where a cell is empty. A `whole` quantity may have its thousands marked; any other, a decimal comma."""
+    """Reads a column of numbers, with NaN where a cell is empty.
+
+    A `whole` quantity may have its thousands marked; any other, a decimal comma.
+    """
     problem = "is not a number, or is not clearly one: write it with digits and at most a decimal point"
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan)
         return values, Fault(np.isinf(values), name, column, problem)
     if not whole and isinstance(column.dtype, pd.StringDtype):
         with suppress(pa.ArrowInvalid):  # the quick way, for a clean column of many distinct values
-            return numbers(name, pd.Series(pa.array(column).cast(pa.float64()).to_numpy(zero_copy_only=False)))
+            clean = pa.array(column).cast(pa.float64())
+            return numbers(name, pd.Series(clean.to_numpy(zero_copy_only=False)))
     text = optional_labels(column)
     values = lookup(text, lambda cell: _number(cell, whole), np.nan)
     return values, Fault(~np.isfinite(values) & ~text.isna(), name, column, problem)
 
 
 def _number(text: str, whole: bool) -> float:
-    if (grouped := _GROUPED.fullmatch(text)) and not text.startswith("0"):
-        once = text.count(grouped[1]) == 1
-        if once and grouped[1] == ("." if whole else ","):
+    """The number that a cell holds, or NaN if it is none or could be either of two."""
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and not text.startswith("0"):
+        mark = grouped[1]
+        could_be_decimal = mark in ".," and text.count(mark) == 1
+        if not could_be_decimal or (whole and mark == ","):
+            return float(text.replace(mark, ""))
+        if whole or mark == ",":
             return np.nan  # a count of 1.000, or a score of 1,234, could be read either way
-        if not (once and grouped[1] == "."):
-            return float(text.replace(grouped[1], ""))
     try:
         return float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
