@@ -1,6 +1,7 @@
 """The model table: who made each model, and when it was entered, published and retired."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,11 @@ import pandas as pd
 
 from ranking.logs.database import is_database
 from ranking.logs.files import Source, read_table
-from ranking.logs.table import MissingColumnError
+from ranking.logs.rows import invalid_rows, without_filler
+from ranking.logs.table import MissingColumnError, listed_keys
 from ranking.logs.times import times
-from ranking.logs.values import Fault, labels, numbers, optional_labels
-from ranking.logs.votelog import VoteLog, invalid_rows, without_filler
+from ranking.logs.values import Column, Fault, labels, numbers, optional_labels
+from ranking.logs.votelog import VoteLog
 
 _LABELS = ("provider", "family", "licence", "codename")
 _TIMES = ("submitted", "published", "retired")
@@ -23,66 +25,93 @@ _OTHER_NAMES = {"license": "licence", "name": "model", "organization": "provider
 
 
 def model_table(source: Source | None, log: VoteLog, battle_counts: bool = False) -> pd.DataFrame | None:
-    """The table at `source`, else those of the log's own databases, indexed by the log's spelling of each model."""
-    sources = [source] if source is not None else [own for own in log._request.sources if _is_database(own)]
+    """Reads the table at `source`, else those of the log's own databases. None if there is neither.
+
+    It is indexed by the log's spelling of each model. `battle_counts` adds the columns in `BATTLE_COUNTS`.
+    """
+    databases = filter(_is_database, log._request.sources)
+    sources = list(databases) if source is None else [source]
     if not sources:
         return None
     wanted = (*COLUMNS, *BATTLE_COUNTS) if battle_counts else COLUMNS
-    known = {name.casefold(): name for name in log.table["model_a"].cat.categories}
-    table = pd.concat([_read(own, wanted, known, log._request.skip_invalid) for own in sources])
+    spellings = {name.casefold(): name for name in log.table["model_a"].cat.categories}
+    table = pd.concat([_read(each, wanted, spellings, skip_invalid=log._request.skip_invalid) for each in sources])
     return table[~table.index.duplicated()]
 
 
 def is_private(models: pd.DataFrame) -> "pd.Series[bool]":
-    """Never published. A table that has no such column hides nothing."""
-    return models["published"].isna() if "published" in models else pd.Series(False, models.index)
+    """Marks the models that were never published. A table that has no such column hides nothing."""
+    if "published" not in models:
+        return pd.Series(False, models.index)
+    return models["published"].isna()
 
 
 def _is_database(source: Source) -> bool:
     return not isinstance(source, pd.DataFrame) and Path(source).is_file() and is_database(Path(source))
 
 
-def _read(source: Source, wanted: Collection[str], known: dict[str, str], skip_invalid: bool) -> pd.DataFrame:
-    def choose(keys: Collection[str]) -> list[str]:
-        chosen = [own for own in keys if own in wanted or _OTHER_NAMES.get(own, own) in set(wanted) - set(keys)]
-        if not {"model", "name"} & set(chosen):
-            raise MissingColumnError(f"a model table needs a model column, and this has: {', '.join(list(keys)[:20])}.")
-        return list(dict.fromkeys(chosen))
-
-    table = read_table(source, choose, {*wanted, *_OTHER_NAMES}, "model_log")
-    frame = without_filler(table.frame, list(table.frame.columns[:1])).rename(columns=_OTHER_NAMES)
+def _read(source: Source, wanted: Collection[str], spellings: Mapping[str, str], skip_invalid: bool) -> pd.DataFrame:
+    """Reads one model table. `spellings` maps each case-folded name in the vote log to the log's spelling."""
+    table = read_table(source, partial(_choose_columns, wanted), {*wanted, *_OTHER_NAMES}, view="model_log")
+    frame = without_filler(table.frame, header=list(table.frame.columns[:1]))
+    frame = frame.rename(columns=_OTHER_NAMES)
     frame = frame.loc[:, ~frame.columns.duplicated()]
-    origins, frame = frame.index, frame.reset_index(drop=True)
+    file_rows = frame.index
+    frame = frame.reset_index(drop=True)
 
     names = pd.Series(labels(frame["model"])).astype("str").fillna("")
     folded = names.map(str.casefold)
     faults = [Fault(folded.duplicated().to_numpy(), "model", names, "is listed twice")]
     if not _is_database(source):  # an arena's entrant may have no votes yet
-        faults.append(Fault(~folded.isin(known).to_numpy(), "model", names, "is not in the vote log"))
-    columns: dict[str, Any] = {}
+        faults.append(Fault(~folded.isin(spellings).to_numpy(), "model", names, "is not in the vote log"))
+    columns = {}
     for name in frame.columns.drop("model"):
-        if name in _LABELS:
-            columns[name] = _one_case(pd.Series(optional_labels(frame[name])).astype("str"))
-        elif name in _TIMES:
-            columns[name], fault = times(name, frame[name])
-            faults.append(fault)
-        else:
-            columns[name], fault = numbers(name, frame[name], whole=name in _COUNTS)
-            least = int(name == "variants_tested")
-            wrong = (columns[name] < least) | ((columns[name] > np.floor(columns[name])) & (name in _COUNTS))
-            faults += [
-                fault,
-                Fault(wrong, name, frame[name], f"is not a {'whole ' * (name in _COUNTS)}number from {least} up"),
-            ]
+        columns[name], column_faults = _read_column(name, frame[name])
+        faults += column_faults
+    faults += _dates_out_of_order(columns, frame)
+    invalid = invalid_rows(table, file_rows, faults, skip=skip_invalid)
+
+    as_in_log = pd.Index([spellings.get(name.casefold(), name) for name in names], dtype="str")
+    models = pd.DataFrame(columns, index=frame.index).set_axis(as_in_log)
+    return models[~invalid]
+
+
+def _choose_columns(wanted: Collection[str], keys: Collection[str]) -> list[str]:
+    """The wanted keys, and the other names of those that the table lacks."""
+    lacking = set(wanted) - set(keys)
+    chosen = [key for key in keys if key in wanted or _OTHER_NAMES.get(key) in lacking]
+    if "model" not in chosen and "name" not in chosen:
+        raise MissingColumnError(f"a model table needs a model column, and this has: {listed_keys(keys)}.")
+    return list(dict.fromkeys(chosen))
+
+
+def _read_column(name: str, cells: Column) -> tuple[Any, list[Fault]]:
+    if name in _LABELS:
+        return _one_case(pd.Series(optional_labels(cells)).astype("str")), []
+    if name in _TIMES:
+        parsed, unread = times(name, cells)
+        return parsed, [unread]
+    values, unread = numbers(name, cells, whole=name in _COUNTS)
+    least = 1 if name == "variants_tested" else 0
+    wrong = values < least
+    kind = "number"
+    if name in _COUNTS:
+        wrong |= values > np.floor(values)
+        kind = "whole number"
+    return values, [unread, Fault(wrong, name, cells, f"is not a {kind} from {least} up")]
+
+
+def _dates_out_of_order(columns: Mapping[str, Any], cells: pd.DataFrame) -> list[Fault]:
+    faults = []
     for name in ("published", "retired"):
-        if {"submitted", name} <= columns.keys():
+        if name in columns and "submitted" in columns:
             early = (columns[name] < columns["submitted"]).to_numpy()
-            faults.append(Fault(early, name, frame[name], "is before the model was submitted"))
-    invalid = invalid_rows(table, origins, faults, skip_invalid)
-    spelt = pd.Index([known.get(name.casefold(), name) for name in names], dtype="str")
-    return pd.DataFrame(columns, index=frame.index).set_axis(spelt)[~np.asarray(invalid)]
+            faults.append(Fault(early, name, cells[name], "is before the model was submitted"))
+    return faults
 
 
 def _one_case(values: "pd.Series[str]") -> "pd.Series[str]":
-    """Labels that differ only in case take their first spelling."""
-    return values.groupby(values.str.casefold()).transform("first").astype("str") if values.notna().any() else values
+    """Gives labels that differ only in case their first spelling."""
+    if values.isna().all():
+        return values
+    return values.groupby(values.str.casefold()).transform("first").astype("str")

@@ -3,102 +3,166 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ranking.errors import InputError
 from ranking.logs.files import EVERY_COLUMN, read_table
+from ranking.logs.rows import invalid_rows, without_filler
 from ranking.logs.table import MissingColumnError
-from ranking.logs.values import Fault, labels, numbers
-from ranking.logs.votelog import invalid_rows, without_filler
+from ranking.logs.values import Column, Fault, labels, numbers
+from ranking.methods.comparisons import Floats
 
 _LOWER_IS_BETTER = re.compile(
-    r"perplexity|bits_per_byte|(^|[\W_])(ppl|bpb|loss|wer|ter|error|brier|toxicity)($|[\W_])", re.I
+    r"perplexity|bits_per_byte|(^|[\W_])(ppl|bpb|loss|wer|ter|error|brier|toxicity)($|[\W_])", re.IGNORECASE
 )
-_COLUMNS = ["model", "benchmark", "score", "error", "higher_is_better"]
+_MODEL_ARGUMENT = re.compile(r"""\b(?:pretrained|model)(?:=|': ')([^,']+)""")  # in a string or a printed dict
 _DESCRIPTIVE = {"provider", "family", "licence", "license", "organization", "date", "notes"}
+_NO_SCORE = ["-", "–"]
+_MAX_HARNESS_BYTES = 64 * 2**20  # a larger file is a vote log, and too slow to parse only to find that out
+
+
+class _Result(NamedTuple):
+    """One model's score on one benchmark."""
+
+    model: str
+    benchmark: str
+    score: float
+    error: float  # the standard error, or 0 if none is given
+    higher_is_better: bool
 
 
 def read_benchmarks(paths: Sequence[str | Path]) -> pd.DataFrame:
-    """One row for each model and benchmark. Of two results for one, the later file's stands."""
-    rows: list[tuple[Any, ...]] = []
-    for path in map(Path, paths):
-        found = sorted(path.rglob("results*.json")) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path} holds no results*.json file from lm-evaluation-harness.")
-        for file in found:
-            rows += _harness(file, document) if (document := _harness_document(file)) else _table(file)
-    return pd.DataFrame(rows, columns=_COLUMNS).drop_duplicates(["model", "benchmark"], keep="last")
+    """Reads files and folders of scores into the columns model, benchmark, score, error and higher_is_better.
+
+    There is one row for each model and benchmark. Of two results for one, the later file's stands.
+    """
+    results: list[_Result] = []
+    for path in paths:
+        for file in _files_at(Path(path)):
+            document = _harness_document(file)
+            results.extend(_harness_results(file, document) if document else _table_results(file))
+    scores = pd.DataFrame(results, columns=list(_Result._fields))
+    return scores.drop_duplicates(["model", "benchmark"], keep="last")
 
 
 def is_benchmark_file(path: Path) -> bool:
-    with suppress(InputError):
-        return bool(_harness_document(path) or next(_table(path), None))
-    return False
+    """Whether the file is the harness's, or a table with at least one score."""
+    if _harness_document(path):
+        return True
+    try:
+        return next(_table_results(path), None) is not None
+    except InputError:
+        return False
+
+
+def _files_at(path: Path) -> list[Path]:
+    """The file itself, or the harness's result files anywhere in a folder."""
+    if not path.is_dir():
+        return [path]
+    files = sorted(path.rglob("results*.json"))
+    if not files:
+        raise InputError(f"{path} holds no results*.json file from lm-evaluation-harness.")
+    return files
 
 
 def _harness_document(path: Path) -> dict[str, Any] | None:
+    """The file's JSON, if it is a result file of the harness."""
     try:
-        document = (
-            json.loads(path.read_bytes()) if path.suffix.lower() == ".json" and path.stat().st_size < 1 << 26 else None
-        )
+        if path.suffix.lower() != ".json" or path.stat().st_size >= _MAX_HARNESS_BYTES:
+            return None
+        document = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
         return None  # the table reader says what is wrong
-    return document if isinstance(document, dict) and isinstance(document.get("results"), dict) else None
+    if isinstance(document, dict) and isinstance(document.get("results"), dict):
+        return document
+    return None
 
 
-def _harness(path: Path, document: dict[str, Any]) -> Iterator[tuple[Any, ...]]:
-    arguments = re.search(
-        r"""\b(?:pretrained|model)(?:=|': ')([^,']+)""", str(document.get("config", {}).get("model_args"))
-    )
-    if not (model := document.get("model_name") or (arguments and arguments[1])):
-        raise InputError(f"{path} does not say which model it is for: it has no model_name.")
-    parts = {task for tasks in (document.get("group_subtasks") or {}).values() for task in tasks}
-    for task, results in document["results"].items():
-        if task in parts and document.get("groups"):  # the group's own score stands for them
+def _harness_results(path: Path, document: dict[str, Any]) -> Iterator[_Result]:
+    """A result for each metric of each task."""
+    model = _harness_model(path, document)
+    groups = document.get("group_subtasks") or {}
+    subtasks = {task for tasks in groups.values() for task in tasks}
+    directions = document.get("higher_is_better") or {}
+    for task, entries in document["results"].items():
+        if task in subtasks and document.get("groups"):  # the group's own score stands for them
             continue
-        for name, value in results.items():
-            metric, comma, kind = name.partition(",")
-            if not comma or metric.endswith("_stderr") or not isinstance(value, int | float) or not np.isfinite(value):
+        for name, value in entries.items():
+            metric, comma, answer_filter = name.partition(",")  # as in "exact_match,strict-match"
+            is_metric = bool(comma) and not metric.endswith("_stderr")
+            is_number = isinstance(value, int | float)
+            if not (is_metric and is_number and np.isfinite(value)):
                 continue
-            error = results.get(f"{metric}_stderr,{kind}")
-            higher = (document.get("higher_is_better") or {}).get(task, {}).get(metric)
-            yield (
-                model,
-                f"{task} {metric}" + (f" ({kind})" if kind != "none" else ""),
-                float(value),
-                error if isinstance(error, int | float) else 0.0,
-                not _LOWER_IS_BETTER.search(metric) if higher is None else higher,
+            benchmark = f"{task} {metric}"
+            if answer_filter != "none":
+                benchmark += f" ({answer_filter})"
+            error = entries.get(f"{metric}_stderr,{answer_filter}")
+            higher_is_better = directions.get(task, {}).get(metric)
+            if higher_is_better is None:
+                higher_is_better = not _LOWER_IS_BETTER.search(metric)
+            yield _Result(
+                model=model,
+                benchmark=benchmark,
+                score=float(value),
+                error=error if isinstance(error, int | float) else 0.0,
+                higher_is_better=higher_is_better,
             )
 
 
-def _table(path: Path) -> Iterator[tuple[Any, ...]]:
-    """A column for each benchmark, or the columns `benchmark` and `score`."""
+def _harness_model(path: Path, document: dict[str, Any]) -> str:
+    """The model that a result file names, or failing that, the one in the arguments of its run."""
+    arguments = str(document.get("config", {}).get("model_args"))
+    in_arguments = _MODEL_ARGUMENT.search(arguments)
+    model: str | None = document.get("model_name")
+    if model:
+        return model
+    if in_arguments:
+        return in_arguments[1]
+    raise InputError(f"{path} does not say which model it is for: it has no model_name.")
 
-    def choose(keys: Collection[str]) -> list[str]:
-        if "model" not in keys or len(set(keys) - {""}) < 2:
-            raise MissingColumnError("a table of benchmarks needs a model column and a column of scores.")
-        wanted = ["benchmark", "score"] if {"benchmark", "score"} <= set(keys) else keys
-        return ["model", *(key for key in wanted if key and key != "model" and key not in _DESCRIPTIVE)]
 
-    table = read_table(path, choose, EVERY_COLUMN, "model_log")
-    frame = without_filler(table.frame, ["model"])
-    origins, frame = frame.index, frame.reset_index(drop=True)
-    keys = pd.DataFrame({name: labels(frame.pop(name)) for name in ("model", "benchmark") if name in frame})
-    scores = {
-        name: numbers(name, frame[name].astype("str").str.strip(" %").replace(["-", "–"], None))
-        for name in frame.columns
-    }
-    faults = [Fault(keys.duplicated().to_numpy(), "model", keys["model"], "is listed twice")]
-    faults += [Fault(keys[name].isna().to_numpy(), name, keys[name], "is empty") for name in keys.columns]
-    invalid_rows(table, origins, faults + [fault for _, fault in scores.values()], skip=None)
-    for name, (values, _) in scores.items():
-        for model, benchmark, value in zip(
-            keys["model"], keys.get("benchmark", [name] * len(keys)), values, strict=True
-        ):
-            if np.isfinite(value):
-                yield model, benchmark, value, 0.0, not _LOWER_IS_BETTER.search(benchmark)
+def _table_results(path: Path) -> Iterator[_Result]:
+    """The results in a table that has a column for each benchmark, or the columns `benchmark` and `score`."""
+    names, scores = _read_scores(path)
+    for column, values in scores.items():
+        benchmarks = names.get("benchmark", [column] * len(names))
+        for model, benchmark, score in zip(names["model"], benchmarks, values, strict=True):
+            if np.isfinite(score):
+                higher_is_better = not _LOWER_IS_BETTER.search(benchmark)
+                yield _Result(model, benchmark, score, error=0.0, higher_is_better=higher_is_better)
+
+
+def _read_scores(path: Path) -> tuple[pd.DataFrame, dict[str, Floats]]:
+    """A table's `model` column, with `benchmark` if it has one, and its columns of scores. Refuses a faulty row."""
+    table = read_table(path, _choose_columns, EVERY_COLUMN, view="model_log")
+    frame = without_filler(table.frame, header=["model"])
+    file_rows = frame.index
+    frame = frame.reset_index(drop=True)
+
+    names = pd.DataFrame({column: labels(frame[column]) for column in ("model", "benchmark") if column in frame})
+    faults = [Fault(names.duplicated().to_numpy(), "model", names["model"], "is listed twice")]
+    faults += [Fault(names[column].isna().to_numpy(), column, names[column], "is empty") for column in names.columns]
+    scores = {}
+    for column in frame.columns.drop(names.columns):
+        scores[column], fault = numbers(column, _bare_numbers(frame[column]))
+        faults.append(fault)
+    invalid_rows(table, file_rows, faults, skip=None)
+    return names, scores
+
+
+def _choose_columns(keys: Collection[str]) -> list[str]:
+    named = [key for key in keys if key]
+    if "model" not in named or set(named) == {"model"}:
+        raise MissingColumnError("a table of benchmarks needs a model column and a column of scores.")
+    if "benchmark" in named and "score" in named:
+        return ["model", "benchmark", "score"]
+    return ["model", *(key for key in named if key != "model" and key not in _DESCRIPTIVE)]
+
+
+def _bare_numbers(column: Column) -> Column:
+    """The cells without their per cent signs. A dash is a missing score."""
+    return column.astype("str").str.strip(" %").replace(_NO_SCORE, None)

@@ -1,0 +1,75 @@
+"""What to read a vote log from, and how. A log keeps its request, so that it can be read again."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ranking.errors import InputError
+from ranking.logs.columns import ORIGINS
+from ranking.logs.files import Source
+from ranking.logs.table import key
+
+# The optional columns that are loaded unless others are asked for.
+USUAL = ("voter", "source")
+# The columns that a user can ask for, or give the log's own name of.
+NAMEABLE = ("model_a", "model_b", "winner", *(name for name in ORIGINS if name not in {"anony", "dedup_tag"}))
+
+
+class FileVersion(NamedTuple):
+    """Enough to tell that a file has changed."""
+
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """Everything that decides what a read gives."""
+
+    sources: tuple[Source, ...]
+    names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own
+    skip_invalid: bool = False
+    optional: frozenset[str] = frozenset(USUAL)  # the optional columns to load
+    view: str = "vote_log"  # of a database
+    judge: str | None = None  # keep only this judge's verdicts
+    versions: Mapping[Path, FileVersion] = field(default_factory=dict)  # of the files, once read
+
+
+def request_for(
+    source: Source | Sequence[Source],
+    columns: Mapping[str, str] | None = None,
+    skip_invalid: bool = False,
+    optional: Iterable[str] = USUAL,
+) -> Request:
+    """Checks a user's sources and column names, and makes a request of them. Nothing is read yet."""
+    sources = _checked_sources(source)
+    names = {key(ours): key(theirs) for ours, theirs in (columns or {}).items()}
+    unknown = set(names) - set(NAMEABLE)
+    if unknown:
+        raise InputError(f'--column cannot name "{min(unknown)}". It can name: {", ".join(NAMEABLE)}.')
+    return Request(sources, names=names, skip_invalid=skip_invalid, optional=frozenset(optional))
+
+
+def paths_among(sources: Iterable[Source]) -> list[Path]:
+    """The sources that are not DataFrames."""
+    return [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
+
+
+def _checked_sources(given: Source | Sequence[Source]) -> tuple[Source, ...]:
+    sources = (given,) if isinstance(given, str | PathLike | pd.DataFrame) else tuple(given)
+    if not sources:
+        raise InputError("There is no vote log to read.")
+    if not all(isinstance(source, str | PathLike | pd.DataFrame) for source in sources):
+        raise InputError(
+            "Votes must be a path, a DataFrame or a list of those. For records, use pd.DataFrame(records)."
+        )
+    for path, copies in Counter(path.resolve() for path in paths_among(sources)).items():
+        if copies > 1:
+            raise InputError(f"{path.name} is given {copies} times, which would count its votes {copies} times.")
+    # pandas copies on write, so a shallow copy is enough to keep out the caller's later changes.
+    return tuple(source.copy(deep=False) if isinstance(source, pd.DataFrame) else source for source in sources)
