@@ -1,6 +1,8 @@
 """How each benchmark's order of the models compares with the arena's."""
 
 import math
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from statistics import NormalDist
 
@@ -8,49 +10,107 @@ import numpy as np
 import pandas as pd
 
 from ranking.board.standings import Benchmark, Standings
+from ranking.methods.comparisons import Floats
 from ranking.methods.ranks import gap_errors
 from ranking.wording import listed, plural
 
+_MOST_LISTED = 50
+
 
 def with_benchmarks(standings: Standings, scores: pd.DataFrame) -> Standings:
-    board = standings.table.query("group == group.min()").set_index("model")["score"]
-    exact = {name.casefold(): name for name in board.index}
-    tails = pd.Series(board.index, [_tail(name) for name in board.index])
-    by_tail = tails[~tails.index.duplicated(keep=False)].to_dict()
-    matched = scores["model"].map(lambda name: exact.get(name.casefold()) or by_tail.get(_tail(name)))
-    unmatched, warnings = sorted(set(scores["model"][matched.isna()])), standings.warnings
+    """The standings with a comparison for each benchmark in `scores`, as `read_benchmarks` gives them.
+
+    Only the main group of models is compared, since the scores of different groups are not on one scale.
+    """
+    main_group = standings.table.query("group == group.min()")
+    board = main_group.set_index("model")["score"]
+    board_names = _names_on_board(scores["model"], board.index)
+
+    warnings = standings.warnings
+    unmatched = sorted(set(scores["model"][board_names.isna()]))
     if unmatched:  # on a public board, one of them could be a private model's
-        names = plural(len(unmatched), "name") if standings.method["public"] else listed(unmatched, most=50)
+        names = plural(len(unmatched), "name") if standings.method["public"] else listed(unmatched, most=_MOST_LISTED)
         warnings += (f"In the benchmarks, but not on this board: {names}.",)
-    known = scores.assign(model=matched).dropna(subset="model").drop_duplicates(["model", "benchmark"], keep="last")
-    results = [
-        _compare(str(name), own.set_index("model"), board, standings) for name, own in known.groupby("benchmark")
-    ]
-    return replace(standings, benchmarks=tuple(results), warnings=warnings)
+
+    matched = scores.assign(model=board_names).dropna(subset="model")
+    matched = matched.drop_duplicates(["model", "benchmark"], keep="last")
+    benchmarks = tuple(
+        _compare(str(name), results.set_index("model"), board, standings)
+        for name, results in matched.groupby("benchmark")
+    )
+    return replace(standings, benchmarks=benchmarks, warnings=warnings)
 
 
-def _tail(name: str) -> str:
+def _names_on_board(names: "pd.Series[str]", board: Collection[str]) -> "pd.Series[str]":
+    """The board's name for each model: the same in any letter case, else the only one with that short name."""
+    by_full_name = {name.casefold(): name for name in board}
+    uses = Counter(_short_name(name) for name in board)
+    by_short_name = {_short_name(name): name for name in board if uses[_short_name(name)] == 1}
+    return names.map(lambda name: by_full_name.get(name.casefold()) or by_short_name.get(_short_name(name)))
+
+
+def _short_name(name: str) -> str:
     """The same for `org/House-8B` and `house-8b`."""
     return name.rpartition("/")[2].casefold()
 
 
-def _compare(name: str, own: pd.DataFrame, board: "pd.Series[float]", standings: Standings) -> Benchmark:
-    higher, size = bool(own["higher_is_better"].iloc[0]), len(own)
-    theirs, ours = own["score"] * (1 if higher else -1), board[own.index]
-    z = NormalDist().inv_cdf((1 + standings.method["confidence"]) / 2)
-    lead, their_lead = (np.subtract.outer(values.to_numpy(), values.to_numpy()) for values in (ours, theirs))
-    noise = z * gap_errors(standings.covariance.loc[own.index, own.index].to_numpy())
-    their_noise = z * np.hypot.outer(own["error"].to_numpy(float), own["error"].to_numpy(float))
-    pairs = sorted(
-        zip(*np.nonzero((lead > noise) & (their_lead < -their_noise)), strict=True), key=lambda pair: -lead[pair]
+def _compare(name: str, results: pd.DataFrame, board: "pd.Series[float]", standings: Standings) -> Benchmark:
+    """Compares one benchmark's `results` with the `board`'s scores. Both are indexed by model."""
+    models = results.index
+    higher_is_better = bool(results["higher_is_better"].iloc[0])
+    benchmark_scores = results["score"] if higher_is_better else -results["score"]
+    arena_scores = board[models]
+    z_score = NormalDist().inv_cdf((1 + standings.method["confidence"]) / 2)
+
+    arena_covariance = standings.covariance.loc[models, models].to_numpy()
+    benchmark_errors = results["error"].to_numpy(float)
+    reversed_pairs = _reversed_pairs(
+        arena_gaps=_gaps(arena_scores),
+        arena_margins=z_score * gap_errors(arena_covariance),
+        benchmark_gaps=_gaps(benchmark_scores),
+        benchmark_margins=z_score * np.hypot.outer(benchmark_errors, benchmark_errors),
     )
-    disagreements = tuple((own.index[above], own.index[below]) for above, below in pairs)
-    if theirs.nunique() < 2 or ours.nunique() < 2:
-        return Benchmark(name, size, higher, None, None, None, disagreements)
-    rho = float(theirs.rank().corr(ours.rank()))
-    lower, upper = -1.0, 1.0
-    if size > 3:  # Bonett and Wright (2000); a perfect order is taken as half a swap short of one
-        nearest = 1 - 6 / (size**3 - size)
-        centre, margin = math.atanh(max(-nearest, min(rho, nearest))), z * math.sqrt((1 + rho**2 / 2) / (size - 3))
-        lower, upper = min(rho, math.tanh(centre - margin)), max(rho, math.tanh(centre + margin))
-    return Benchmark(name, size, higher, rho, lower, upper, disagreements)
+
+    correlation = lower = upper = None
+    if benchmark_scores.nunique() > 1 and arena_scores.nunique() > 1:
+        correlation = float(benchmark_scores.rank().corr(arena_scores.rank()))
+        lower, upper = _spearman_interval(correlation, len(models), z_score)
+    return Benchmark(
+        name=name,
+        models=len(models),
+        higher_is_better=higher_is_better,
+        correlation=correlation,
+        lower=lower,
+        upper=upper,
+        disagreements=tuple((models[above], models[below]) for above, below in reversed_pairs),
+    )
+
+
+def _gaps(scores: "pd.Series[float]") -> Floats:
+    """The (models, models) lead of each row's model over each column's."""
+    values = scores.to_numpy()
+    return np.subtract.outer(values, values)
+
+
+def _reversed_pairs(
+    *, arena_gaps: Floats, arena_margins: Floats, benchmark_gaps: Floats, benchmark_margins: Floats
+) -> list[tuple[int, int]]:
+    """The pairs in which the arena clearly prefers the first and the benchmark the second, widest arena gap first.
+
+    Every array is (models, models).
+    """
+    is_reversed = (arena_gaps > arena_margins) & (benchmark_gaps < -benchmark_margins)
+    pairs = [(above, below) for above, below in np.argwhere(is_reversed).tolist()]
+    return sorted(pairs, key=lambda pair: -arena_gaps[pair])
+
+
+def _spearman_interval(rho: float, models: int, z_score: float) -> tuple[float, float]:
+    """The limits of Spearman's correlation `rho`, by Fisher's transformation (Bonett and Wright 2000)."""
+    degrees_of_freedom = models - 3
+    if degrees_of_freedom <= 0:
+        return -1.0, 1.0
+    # The transformation of a perfect order is infinite, so that is taken as half a swap short of one.
+    nearly_perfect = 1 - 6 / (models**3 - models)
+    centre = math.atanh(max(-nearly_perfect, min(rho, nearly_perfect)))
+    margin = z_score * math.sqrt((1 + rho**2 / 2) / degrees_of_freedom)
+    return min(rho, math.tanh(centre - margin)), max(rho, math.tanh(centre + margin))
