@@ -10,35 +10,67 @@ from ranking.board.selection import Selection, has
 from ranking.errors import InputError
 from ranking.logs.files import Source
 from ranking.logs.judges import ask_for_one, judges_in
+from ranking.logs.values import Column, recoded
 from ranking.logs.votelog import VoteLog, read, request_for
-from ranking.methods.comparisons import Floats, Ints, sums
+from ranking.methods.comparisons import Bools, Floats, Ints, sums
 
 KEYS = ("battle_id", "question_id", "turn")
-_LEAD = np.array([1.0, -1.0, 0.0])  # by outcome
+_LEAD_BY_OUTCOME = np.array([1.0, -1.0, 0.0])  # side A's, after a win, a loss and a tie
+_NONE = -1  # no battle, key or code, as pandas marks them
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     """One log's rows. Each pair is turned so that its models are in the order of their names."""
 
-    pair: Ints
-    turned: Floats  # -1 where that swapped A and B
-    lead: Floats  # 1, -1 or 0, for the pair's first model
-    battle: Ints  # the judged battle, or -1 for a human vote on none
+    pair: Ints  # (rows,) the same number in both logs
+    turned: Floats  # (rows,) -1 where that swapped A and B, else 1
+    lead: Floats  # (rows,) 1, -1 or 0, for the pair's first model
+    battle: Ints  # (rows,) the judged battle, or -1 for a human vote on none
+
+    @property
+    def is_judged(self) -> Bools:
+        """Which rows are on a battle that has a verdict."""
+        return self.battle >= 0
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    key: str  # in words
+    """The human votes and the judge's verdicts, over one numbering of the judged battles."""
+
+    key: str  # what they were matched by, in words
     people: Side
     judge: Side
-    verdict: Floats  # (battles,) a battle's rows that disagree make a tie
+    verdict: Floats  # (battles,) the judge's lead; a battle's rows that disagree make a tie
+
+    @property
+    def battles(self) -> int:
+        """How many battles were judged."""
+        return len(self.verdict)
+
+
+@dataclass(frozen=True)
+class _Key:
+    """Columns that, with the pair of models, tell one battle from another."""
+
+    words: str
+    required: str
+    optional: tuple[str, ...] = ()  # used if both logs have them
+
+
+_KEYS_TO_TRY = (
+    _Key("battle id", required="battle_id"),
+    _Key("question, turn and pair", required="question_id", optional=("turn",)),
+)
 
 
 def read_verdicts(
     source: Source, optional: Collection[str], name: str | None = None, columns: Mapping[str, str] | None = None
 ) -> VoteLog:
-    """One judge's verdicts, from a vote log or from an arena's database."""
+    """Reads one judge's verdicts, from a vote log or from an arena's database.
+
+    `name` chooses the judge, and is needed if there are several.
+    """
     request = request_for(source, columns, optional={*optional, *KEYS, "voter"})
     log = read(replace(request, view="judge_log", judge=name))
     if log.table.empty:
@@ -50,42 +82,83 @@ def read_verdicts(
 
 
 def match(people: Selection, judge: Selection) -> Match:
-    names = pd.Index(sorted({name.casefold() for name in (*people.names, *judge.names)}))
-    ours, theirs = (_oriented(selection, names) for selection in (people, judge))
+    """Finds the judged battle of each human vote, by the first key under which the logs share a battle."""
+    models = pd.Index(sorted({name.casefold() for name in (*people.names, *judge.names)}))
+    human_side = _oriented(people, models)
+    judge_side = _oriented(judge, models)
+    pairs = np.concatenate([human_side.pair, judge_side.pair])
     tried = []
-    for words, columns in (("battle id", ["battle_id"]), ("question, turn and pair", ["question_id", "turn"])):
-        usable = [name for name in columns if has(people.table, name) and has(judge.table, name)]
-        if columns[0] not in usable:
-            tried.append(f"{words} (not both have {columns[0]})")
+    for key in _KEYS_TO_TRY:
+        if not _both_have(people, judge, key.required):
+            tried.append(f"{key.words} (not both have {key.required})")
             continue
-        key = np.concatenate([ours.pair, theirs.pair])
-        for name in usable:
-            codes = _shared_codes(people.table[name], judge.table[name])
-            known = (key >= 0) & ((codes >= 0) | (name != columns[0]))
-            key = np.where(known, pd.factorize(key * (int(codes.max()) + 2) + codes + 1)[0], -1)
-        human_key, judge_key = np.split(key, [len(ours.pair)])
-        battle, judged = pd.factorize(np.where(judge_key < 0, -2 - np.arange(len(judge_key)), judge_key))
-        found = pd.Index(judged).get_indexer(pd.Index(human_key))
-        if (found >= 0).any():
-            mean = sums(battle, theirs.lead, 0) / np.bincount(battle)
-            return Match(words, replace(ours, battle=found), replace(theirs, battle=battle), np.trunc(mean))
-        tried.append(f"{words} (none is in both)")
+        row_keys = _row_keys(people, judge, pairs, key)
+        human_keys, judge_keys = np.split(row_keys, [len(human_side.pair)])
+        human_battle, judge_battle = _number_battles(human_keys, judge_keys)
+        if (human_battle == _NONE).all():
+            tried.append(f"{key.words} (none is in both)")
+            continue
+        mean_lead = sums(judge_battle, judge_side.lead, 0) / np.bincount(judge_battle)
+        return Match(
+            key=key.words,
+            people=replace(human_side, battle=human_battle),
+            judge=replace(judge_side, battle=judge_battle),
+            verdict=np.trunc(mean_lead),
+        )
     raise InputError(f"The votes and the verdicts have no battle in common. Tried: {'; '.join(tried)}.")
 
 
-def _oriented(selection: Selection, names: "pd.Index[str]") -> Side:
-    number, votes = names.get_indexer(pd.Index([name.casefold() for name in selection.names])), selection.votes
-    a, b = number[votes.a], number[votes.b]
-    turned = np.where(a < b, 1.0, -1.0)
-    return Side(np.minimum(a, b) * len(names) + np.maximum(a, b), turned, turned * _LEAD[votes.outcome], a)
+def _both_have(people: Selection, judge: Selection, column: str) -> bool:
+    return has(people.table, column) and has(judge.table, column)
 
 
-def _shared_codes(first: pd.Series, second: pd.Series) -> Ints:
-    if isinstance(first.dtype, pd.CategoricalDtype):
-        codes = pd.factorize(first.cat.categories.append(second.cat.categories))[0]
-        own = np.split(codes, [len(first.cat.categories)])
-        shared: Ints = np.concatenate(
-            [np.append(c, -1)[s.cat.codes] for c, s in zip(own, (first, second), strict=True)]
-        )
-        return shared
-    return np.asarray(pd.factorize(pd.concat([first, second]))[0], int)
+def _oriented(selection: Selection, models: "pd.Index[str]") -> Side:
+    """A log's rows, not yet matched to battles. `models` are both logs' names, case-folded and in order."""
+    votes = selection.votes
+    number = models.get_indexer(pd.Index([name.casefold() for name in selection.names]))
+    model_a = number[votes.a]
+    model_b = number[votes.b]
+    turned = np.where(model_a < model_b, 1.0, -1.0)
+    return Side(
+        pair=np.minimum(model_a, model_b) * len(models) + np.maximum(model_a, model_b),
+        turned=turned,
+        lead=turned * _LEAD_BY_OUTCOME[votes.outcome],
+        battle=np.full(len(turned), _NONE),
+    )
+
+
+def _row_keys(people: Selection, judge: Selection, pairs: Ints, key: _Key) -> Ints:
+    """A number for each human row and then each of the judge's, equal on one battle. -1 lacks the required column."""
+    required = _shared_codes(people.table[key.required], judge.table[key.required])
+    keys = _combined(pairs, required)
+    for column in key.optional:
+        if _both_have(people, judge, column):
+            keys = _combined(keys, _shared_codes(people.table[column], judge.table[column]))
+    return np.where(required == _NONE, _NONE, keys)
+
+
+def _combined(keys: Ints, codes: Ints) -> Ints:
+    """A number for each distinct pairing of a key and a code. A missing code counts as one more value."""
+    from_zero = codes + 1
+    base = int(from_zero.max()) + 1
+    return pd.factorize(keys * base + from_zero)[0]
+
+
+def _number_battles(human_keys: Ints, judge_keys: Ints) -> tuple[Ints, Ints]:
+    """The judged battle of each human row, or -1, and that of each of the judge's rows."""
+    # A verdict without a key is a battle of its own, which no human vote can match.
+    unmatchable = _NONE - 1 - np.arange(len(judge_keys))
+    judge_battle, battle_keys = pd.factorize(np.where(judge_keys == _NONE, unmatchable, judge_keys))
+    human_battle = pd.Index(battle_keys).get_indexer(pd.Index(human_keys))
+    return human_battle, judge_battle
+
+
+def _shared_codes(first: Column, second: Column) -> Ints:
+    """Numbers the cells of one column and then the other, so that equal values are equal. -1 is a missing one."""
+    if not isinstance(first.dtype, pd.CategoricalDtype):
+        return np.asarray(pd.factorize(pd.concat([first, second]))[0], int)
+    category_codes = pd.factorize(first.cat.categories.append(second.cat.categories))[0]
+    of_first, of_second = np.split(category_codes, [len(first.cat.categories)])
+    return np.concatenate(
+        [recoded(first.cat.codes.to_numpy(), of_first), recoded(second.cat.codes.to_numpy(), of_second)], dtype=int
+    )

@@ -2,10 +2,13 @@
 
 For each pair, the judge's mean verdict on all battles less its mean on the human-voted ones estimates how lucky
 those battles were. A bias of the judge's cancels in that difference. A share λ of it is added to the human votes,
-with λ chosen to minimise the variance, so that a useless judge gets none.
+with λ chosen to minimise the variance, so that a useless judge gets none. In the code, λ is `weight`.
+
+In the shapes below, `rows` are the human log's and `battles` are the judged ones.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,88 +18,191 @@ from ranking.board.adjustments import Adjusted
 from ranking.board.estimation import Estimate, or_anchor
 from ranking.board.selection import Selection
 from ranking.board.settings import Settings
-from ranking.methods.comparisons import ALONE, Floats, Ints, sums
+from ranking.methods.comparisons import ALONE, Comparisons, Floats, Ints, sums
 from ranking.methods.paired import centred, fit_paired
-from ranking.opinions.matching import match
+from ranking.opinions.matching import Match, match
 
 _CAVEAT = (
     "The judge's verdicts leave these standings unbiased only if the battles that people voted on resemble the rest."
 )
+_TRIAL_WEIGHTS = (0, 0.5, 1)  # three points fix a parabola
+_LEAST_CURVATURE = 1e-9  # a flatter parabola has no minimum worth finding
+_LEAST_VARIANCE = 1e-12  # an anchor's variance is zero, and variances are divided by
+
+_Sparse: TypeAlias = "sparse.csr_array[np.float64]"
+
+
+@dataclass(frozen=True, eq=False)
+class _Battles:
+    """What is known of each judged battle."""
+
+    pair: Ints  # (battles,) its pair of models, numbered from 0
+    votes: Floats  # (battles,) how many human votes it has
+    correction: Floats  # (battles,) its part of the judge's correction, in wins for the pair's first model
+
+
+@dataclass(frozen=True, eq=False)
+class _Gradient:
+    """The log-likelihood's gradient as a sum of terms: one for each human row, then one for each unvoted battle."""
+
+    incidence: _Sparse  # (models, terms) 1 for the first model of the term's pair, and -1 for the second
+    residual: Floats  # (terms,) a human vote less the board's forecast of it, in wins for the first model
+    correction: Floats  # (terms,) the judge's, for each vote
+    count: Floats  # (terms,) how many votes the term stands for
+    voter: Ints  # (terms,) a cluster, or ALONE
+    battle: Ints  # (terms,) a judged battle, or ALONE
 
 
 def with_judge(
     board: Estimate, people: Selection, adjusted: Adjusted, judge: Selection, settings: Settings
 ) -> Estimate:
-    found, votes = match(people, judge), people.votes
-    battles, on = len(found.verdict), found.people.battle >= 0
-    battle = np.where(on, found.people.battle, 0)
-    pair = np.zeros(battles, int)
-    pair[found.judge.battle] = pd.factorize(found.judge.pair)[0]
-    judged = np.bincount(pair)
-    voted = sums(battle, votes.count * on, battles)
-    deviation = (found.verdict - (sums(pair, found.verdict, 0) / judged)[pair]) / 2
-    pull = deviation * ((sums(pair, voted, 0) / judged)[pair] - voted)  # each battle's part of the correction
+    """The board that was fitted to `people`, with its strengths corrected and its intervals narrowed by `judge`."""
+    matched = match(people, judge)
+    battles = _judged_battles(matched, people.votes)
+    gradient = _gradient(board, people.votes, matched, battles, voter=adjusted.votes.cluster)
+    bread = _bread(board, people, settings)
 
-    # Gradients have one column for each human row, and then one for each judged battle that has no vote.
-    example = np.zeros(pair.max() + 1, int)  # a human row of each pair, which says which models it is between
-    example[pair[battle[on]]] = np.flatnonzero(on)
-    spare = np.flatnonzero((voted == 0) & (pull != 0))
-    row = np.concatenate([np.arange(len(on)), example[pair[spare]]])
-    turned, column = found.people.turned[row], np.arange(len(row))
-    ends = (np.concatenate([votes.a[row], votes.b[row]]), np.tile(column, 2))
-    incidence = sparse.csr_array((np.concatenate([turned, -turned]), ends), (votes.models, len(row)))
-    expected = found.people.turned * np.tanh((board.values[votes.a] - board.values[votes.b]) / 2)
-    human = np.concatenate([(found.people.lead - expected) / 2, np.zeros(len(spare))])
-    correction = np.concatenate([on * pull[battle] / np.maximum(voted[battle], 1), pull[spare]])
-    count = np.concatenate([votes.count, np.ones(len(spare))])
+    weight = _best_weight(gradient, bread)
+    total_correction = gradient.incidence @ (gradient.correction * gradient.count)  # (models,)
+    strengths = board.values + weight * bread @ total_correction  # one Newton step
+    variance_ratio = _variances(gradient, bread, weight) / _variances(gradient, bread, weight=0)
 
-    fit = fit_paired(votes)
-    reference = or_anchor(
-        ~board.provisional | (board.provisional.sum() >= votes.models - 1), board.groups, people, settings
-    )
-    bread = centred(np.linalg.inv(fit.design.pinned(fit.information)), board.groups, reference)
-    cluster = adjusted.votes.cluster if adjusted.votes.cluster is not None else np.full(len(on), ALONE)
-    by_voter = np.concatenate([cluster, np.full(len(spare), ALONE)])
-    by_battle = np.concatenate([found.people.battle, spare])
-
-    def variance(weight: float) -> Floats:
-        """Votes go together by voter and by battle, so both count (Cameron, Gelbach and Miller 2011)."""
-        score = human + weight * correction
-        voters, same, alone = (
-            _meat(incidence, score, count, unit) for unit in (by_voter, by_battle, np.full(len(row), ALONE))
-        )
-        two_way, least = (np.einsum("ij,ij->i", bread @ meat, bread) for meat in (voters + same - alone, voters))
-        variances: Floats = np.maximum(two_way, least / 2) + 1e-12
-        return variances
-
-    base, half, full = variance(0), variance(0.5), variance(1)
-    curve = np.polyfit([0, 0.5, 1], np.mean([base, half, full] / base, axis=1), 2)
-    weight = float(np.clip(-curve[1] / (2 * curve[0]), 0, 1)) if curve[0] > 1e-9 else 0.0
-    ratio = variance(weight) / base
-    values, scale = board.values + weight * bread @ (incidence @ (correction * count)), np.sqrt(ratio)
-    saved = round(people.used * max(0.0, 1 / float(ratio.mean()) - 1))
+    # Variance falls as one over the number of votes, so this many more would have narrowed the intervals as much.
+    votes_saved = people.used * max(0.0, 1 / float(variance_ratio.mean()) - 1)
     facts = {
         "verdicts": judge.used,
-        "matched_votes": int(voted.sum()),
+        "matched_votes": int(battles.votes.sum()),
         "weight": round(weight, 3),
-        "votes_saved": saved,
+        "votes_saved": round(votes_saved),
     }
     return replace(
-        board,
-        values=values,
-        draws=values[:, None] + scale[:, None] * (board.draws - board.values[:, None]),
-        covariance=board.covariance * np.outer(scale, scale),
-        limits=values + scale * (board.limits - board.values),
+        _moved(board, strengths, scale=np.sqrt(variance_ratio)),
         method=board.method | {"judge": facts},
         warnings=[*board.warnings, _CAVEAT],
     )
 
 
-def _meat(incidence: "sparse.csr_array[np.float64]", score: Floats, count: Floats, unit: Ints) -> Floats:
-    """The variance of the gradient if the columns of one unit move together."""
-    alone = unit == ALONE
-    unit = np.where(alone, unit.max() + 1 + np.arange(len(unit)), unit)
-    members = sparse.csr_array((score * np.where(alone, np.sqrt(count), count), (np.arange(len(unit)), unit)))
-    gradients = incidence @ members
-    covariance: Floats = (gradients @ gradients.T).toarray()
+def _judged_battles(matched: Match, votes: Comparisons) -> _Battles:
+    """Counts the human votes on each judged battle, and shares the correction out among the battles."""
+    pair = np.zeros(matched.battles, int)
+    pair[matched.judge.battle] = pd.factorize(matched.judge.pair)[0]
+    is_judged = matched.people.is_judged
+    human_votes = sums(matched.people.battle[is_judged], votes.count[is_judged], matched.battles)
+
+    deviation = (matched.verdict - _pair_mean(matched.verdict, pair)) / 2  # halved, from a lead to wins
+    missing_votes = _pair_mean(human_votes, pair) - human_votes  # against an even spread over the pair's battles
+    return _Battles(pair=pair, votes=human_votes, correction=deviation * missing_votes)
+
+
+def _pair_mean(values: Floats, pair: Ints) -> Floats:
+    """For each battle, the mean of the (battles,) `values` over all the battles of its pair."""
+    means: Floats = sums(pair, values, 0) / np.bincount(pair)
+    return means[pair]
+
+
+def _gradient(board: Estimate, votes: Comparisons, matched: Match, battles: _Battles, voter: Ints | None) -> _Gradient:
+    """Lays out the gradient's terms. `voter` is the (rows,) cluster of each human row, if they are clustered."""
+    people = matched.people
+    rows = len(votes.count)
+    judged_rows = np.flatnonzero(people.is_judged)
+    their_battles = people.battle[judged_rows]
+    unvoted = np.flatnonzero((battles.votes == 0) & (battles.correction != 0))
+
+    expected_lead = people.turned * np.tanh((board.values[votes.a] - board.values[votes.b]) / 2)
+    residual = (people.lead - expected_lead) / 2
+
+    # The votes on a battle share its correction equally.
+    correction = np.zeros(rows)
+    correction[judged_rows] = battles.correction[their_battles] / battles.votes[their_battles]
+
+    # An unvoted battle borrows a human row of its pair, which says which models it is between.
+    row_of_pair = np.zeros(battles.pair.max() + 1, int)
+    row_of_pair[battles.pair[their_battles]] = judged_rows
+    row_of_term = np.concatenate([np.arange(rows), row_of_pair[battles.pair[unvoted]]])
+
+    if voter is None:
+        voter = np.full(rows, ALONE)
+    return _Gradient(
+        incidence=_incidence(votes, people.turned, row_of_term),
+        residual=np.concatenate([residual, np.zeros(len(unvoted))]),
+        correction=np.concatenate([correction, battles.correction[unvoted]]),
+        count=np.concatenate([votes.count, np.ones(len(unvoted))]),
+        voter=np.concatenate([voter, np.full(len(unvoted), ALONE)]),
+        battle=np.concatenate([np.where(people.is_judged, people.battle, ALONE), unvoted]),
+    )
+
+
+def _incidence(votes: Comparisons, turned: Floats, row_of_term: Ints) -> _Sparse:
+    """The (models, terms) matrix with 1 for the first model of each term's pair, and -1 for the second."""
+    terms = len(row_of_term)
+    sign_of_a = turned[row_of_term]
+    signs = np.concatenate([sign_of_a, -sign_of_a], dtype=np.float64)
+    model = np.concatenate([votes.a[row_of_term], votes.b[row_of_term]])
+    term = np.tile(np.arange(terms), 2)
+    return sparse.csr_array((signs, (model, term)), shape=(votes.models, terms))
+
+
+def _bread(board: Estimate, people: Selection, settings: Settings) -> Floats:
+    """The (models, models) inverse information, centred as the board is. It turns a gradient into strengths."""
+    established = ~board.provisional
+    if established.sum() <= 1:  # a lone reference model would seem to have no error
+        established = np.ones_like(established)
+    reference = or_anchor(established, board.groups, people, settings)
+    fit = fit_paired(people.votes)
+    inverse_information = np.linalg.inv(fit.design.pinned(fit.information))
+    return centred(inverse_information, board.groups, reference)
+
+
+def _best_weight(gradient: _Gradient, bread: Floats) -> float:
+    """The weight from 0 to 1 that leaves the models, on average, the least share of their variance."""
+    variances = np.array([_variances(gradient, bread, weight) for weight in _TRIAL_WEIGHTS])  # (3, models)
+    share_left = np.mean(variances / variances[0], axis=1)
+    curvature, slope, _ = np.polyfit(_TRIAL_WEIGHTS, share_left, deg=2)
+    if curvature > _LEAST_CURVATURE:
+        return float(np.clip(-slope / (2 * curvature), 0, 1))
+    return 0.0
+
+
+def _variances(gradient: _Gradient, bread: Floats, weight: float) -> Floats:
+    """The (models,) sandwich variances of the strengths, when the judge's correction has this weight.
+
+    Votes go together by voter and by battle, so both count (Cameron, Gelbach and Miller 2011).
+    """
+    by_voter = _meat(gradient, weight, cluster=gradient.voter)
+    by_battle = _meat(gradient, weight, cluster=gradient.battle)
+    counted_twice = _meat(gradient, weight, cluster=np.full(len(gradient.count), ALONE))
+    two_way = _sandwich_diagonal(bread, by_voter + by_battle - counted_twice)
+    floor = _sandwich_diagonal(bread, by_voter) / 2  # the subtraction can leave too little, or less than nothing
+    variances: Floats = np.maximum(two_way, floor) + _LEAST_VARIANCE
+    return variances
+
+
+def _meat(gradient: _Gradient, weight: float, cluster: Ints) -> Floats:
+    """The (models, models) covariance of the gradient, if the terms of one cluster move together."""
+    terms = np.arange(len(cluster))
+    alone = cluster == ALONE
+    cluster = np.where(alone, cluster.max() + 1 + terms, cluster)
+    # Equal votes add up in full within a cluster. Independent ones add up in variance.
+    multiple = np.where(alone, np.sqrt(gradient.count), gradient.count)
+    score = gradient.residual + weight * gradient.correction
+    scores = sparse.csr_array((score * multiple, (terms, cluster)))  # (terms, clusters)
+    by_cluster = gradient.incidence @ scores  # (models, clusters)
+    covariance: Floats = (by_cluster @ by_cluster.T).toarray()
     return covariance
+
+
+def _sandwich_diagonal(bread: Floats, meat: Floats) -> Floats:
+    """The diagonal of `bread @ meat @ bread.T`, without working out the rest."""
+    diagonal: Floats = np.einsum("ij,ij->i", bread @ meat, bread)
+    return diagonal
+
+
+def _moved(board: Estimate, strengths: Floats, scale: Floats) -> Estimate:
+    """The board at new (models,) `strengths`, with each model's spread multiplied by its (models,) `scale`."""
+    return replace(
+        board,
+        values=strengths,
+        draws=strengths[:, None] + scale[:, None] * (board.draws - board.values[:, None]),
+        covariance=board.covariance * np.outer(scale, scale),
+        limits=strengths + scale * (board.limits - board.values),
+    )
