@@ -1,159 +1,171 @@
-"""How far a model judge agrees with people, and where it leans."""
+"""How far a model judge agrees with people, and where it leans, with an interval for each measure.
+
+A measure's `draws` are a (1 + rounds,) array: its value as observed, and then in each round of the bootstrap.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ranking.board.adjustments import adjust
 from ranking.board.estimation import estimate
-from ranking.board.selection import Selection, has, select
+from ranking.board.selection import Selection, select
 from ranking.board.settings import Intervals, Settings
-from ranking.logs.values import lookup
 from ranking.logs.votelog import VoteLog
-from ranking.methods.comparisons import Floats, Ints, sums
-from ranking.opinions.matching import KEYS, Match, match
+from ranking.methods.comparisons import Floats, sums
+from ranking.opinions.matching import KEYS, match
+from ranking.opinions.shares import (
+    Share,
+    agreement_shares,
+    preference,
+    swap_shares,
+    tally_verdicts,
+    tally_votes,
+    traits,
+)
 
+# The optional columns to load from the human votes, and from the verdicts.
 COLUMNS = {*KEYS, "voter", "length_a", "length_b"}
 JUDGE_COLUMNS = {*COLUMNS, "winner_forward", "winner_swapped", "inconsistent"}
-_BLOCKS = 2000  # battles are pooled into so many units for resampling
 
-Ratio = tuple[Floats, Floats]
-"""A numerator and a denominator for each judged battle."""
+_ALWAYS_REPORTED = ("agreement", "agreement_without_ties", "kappa", "rank_correlation")
+_MAX_BLOCKS = 2000  # battles are pooled into so many units for resampling
+_VIRTUAL_BATTLES = 0.5  # each way
+_NEARLY_CERTAIN = 1 - 1e-9  # kappa is undefined if agreement by chance is certain
+_TIE_DECIMALS = 7  # strengths that are equal to so many places share a rank
+
+
+class Figure(NamedTuple):
+    """A measure's estimate and the limits of its interval."""
+
+    estimate: float
+    lower: float
+    upper: float
 
 
 @dataclass(frozen=True)
 class Agreement:
-    key: str
+    """A judge measured against people. docs/judges.md says what each measure means."""
+
+    key: str  # what votes and verdicts were matched by, in words
     counts: dict[str, int]
-    figures: dict[str, tuple[float, float, float]]  # an estimate and its limits; absent where it cannot be measured
+    figures: dict[str, Figure]  # without the measures that the logs cannot give
 
     def to_dict(self) -> dict[str, Any]:
-        always = dict.fromkeys(("agreement", "agreement_without_ties", "kappa", "rank_correlation"))
-        estimates = {name: value for name, (value, _, _) in self.figures.items()}
-        limits = {name: {"lower": lower, "upper": upper} for name, (_, lower, upper) in self.figures.items()}
-        return {**self.counts, **always, **estimates, "intervals": limits, "matched_by": self.key}
+        """The result as JSON gives it. The main measures are always there, as None if they are unknown."""
+        estimates = {name: figure.estimate for name, figure in self.figures.items()}
+        intervals = {name: {"lower": figure.lower, "upper": figure.upper} for name, figure in self.figures.items()}
+        return {
+            **self.counts,
+            **dict.fromkeys(_ALWAYS_REPORTED),
+            **estimates,
+            "intervals": intervals,
+            "matched_by": self.key,
+        }
 
 
 def agreement(votes: VoteLog, verdicts: VoteLog, settings: Settings, own_model: str | None = None) -> Agreement:
+    """Measures a judge's verdicts against the human votes on the same battles.
+
+    `own_model` is the judge's name among the models, if that is not the name on its verdicts.
+    """
     people = select(votes.table, settings)
     if (verdicts.table["excluded"] == "unparsed").all():
         counts = {"pairs": 0, "battles": 0, "votes": people.used, "verdicts": 0, "unparsed": len(verdicts)}
-        return Agreement("nothing", counts, {})
+        return Agreement(key="nothing", counts=counts, figures={})
     judge = select(verdicts.table, settings)
-    found = match(people, judge)
-    size, on = len(found.verdict), found.people.battle >= 0
-    # Human votes on each judged battle: for its first model, against it, and ties.
-    human = np.array(
-        [sums(found.people.battle[on], (people.votes.count * (found.people.lead == x))[on], size) for x in (1, -1, 0)]
-    )
-    said, voted = np.array([found.verdict == x for x in (1, -1, 0)], float), human.sum(axis=0)
-    ratios: dict[str, Ratio] = {
-        "agreement": ((human * said).sum(axis=0), voted),
-        "agreement_without_ties": ((human * said)[:2].sum(axis=0), human[:2].sum(axis=0) * (1 - said[2])),
-        "human_agreement": _among(human),
-        "human_agreement_without_ties": _among(human[:2]),
-    }
-    ratios |= _after_a_swap(judge, found)
-    for name, favoured in _favoured(people, judge, found, own_model).items():
-        if f"prefers_{name}" not in ratios:
-            ratios[f"prefers_{name}"] = _preference(said, favoured)
-            ratios[f"people_prefer_{name}"] = _preference(human, favoured)
+    matched = match(people, judge)
+    human_tally = tally_votes(people, matched)
+    judge_tally = tally_verdicts(matched)
 
-    random = np.random.default_rng(settings.seed)
-    blocks = min(size, _BLOCKS)
-    weights = np.column_stack([np.ones(blocks), random.standard_exponential((blocks, settings.rounds))])
+    shares = agreement_shares(human_tally, judge_tally) | swap_shares(judge, matched)
+    for name, trait in traits(people, judge, matched, own_model).items():
+        shares[f"prefers_{name}"] = preference(judge_tally, trait)
+        shares[f"people_prefer_{name}"] = preference(human_tally, trait)
 
-    def totals(values: Floats) -> Floats:
-        """As observed, and then in each round."""
-        weighted: Floats = sums(np.arange(size) % blocks, values, blocks) @ weights
-        return weighted
-
-    # Half a virtual battle each way, in the rounds alone, keeps a few unanimous ones from looking certain.
-    yes, no = np.pad(random.standard_gamma(0.5, (2, settings.rounds)), ((0, 0), (1, 0)))
-    draws: dict[str, Floats] = {
-        name: (totals(top) + yes) / (totals(bottom) + yes + no)
-        for name, (top, bottom) in ratios.items()
-        if bottom.any()
-    }
-    by_chance = sum(totals(human[k]) * totals(said[k] * voted) for k in range(3)) / totals(voted) ** 2
-    if by_chance[0] < 1 - 1e-9:
+    bootstrap = _Bootstrap(matched.battles, settings.rounds, np.random.default_rng(settings.seed))
+    draws = {name: bootstrap.share(share) for name, share in shares.items() if share.chances.any()}
+    by_chance = _agreement_by_chance(human_tally, judge_tally, bootstrap)
+    if by_chance[0] < _NEARLY_CERTAIN:
         draws["kappa"] = (draws["agreement"] - by_chance) / (1 - by_chance)
     draws["rank_correlation"] = _rank_correlation(people, judge, settings)
-    tails = [(1 - settings.confidence) / 2, (1 + settings.confidence) / 2]
-    figures = {}
-    for name, values in draws.items():
-        if np.isfinite(values[0]):
-            lower, upper = np.nanquantile(values, tails)
-            figures[name] = (float(values[0]), float(min(lower, values[0])), float(max(upper, values[0])))
-    unparsed = judge.excluded.get("unparsed", 0)
-    counts = {"pairs": int(voted.sum()), "battles": int(np.count_nonzero(voted)), "votes": people.used}
-    return Agreement(found.key, counts | {"verdicts": judge.used, "unparsed": unparsed}, figures)
+    figures = {name: _figure(values, settings.confidence) for name, values in draws.items() if np.isfinite(values[0])}
+
+    votes_by_battle = human_tally.sum(axis=0)
+    counts = {
+        "pairs": int(votes_by_battle.sum()),
+        "battles": int(np.count_nonzero(votes_by_battle)),
+        "votes": people.used,
+        "verdicts": judge.used,
+        "unparsed": judge.excluded.get("unparsed", 0),
+    }
+    return Agreement(key=matched.key, counts=counts, figures=figures)
 
 
-def _among(human: Floats) -> Ratio:
-    """Of all the pairs of votes on one battle, those that agree."""
-    total = human.sum(axis=0)
-    return (human * (human - 1)).sum(axis=0), total * (total - 1)
+class _Bootstrap:
+    """Random weights on the judged battles, which all measures share."""
+
+    def __init__(self, battles: int, rounds: int, random: np.random.Generator) -> None:
+        blocks = min(battles, _MAX_BLOCKS)
+        self._block = np.arange(battles) % blocks  # (battles,)
+        resampled = random.standard_exponential((blocks, rounds))
+        self._weights = np.column_stack([np.ones(blocks), resampled])  # (blocks, 1 + rounds)
+        # Half a virtual battle each way, in the rounds alone, keeps a few unanimous ones from looking certain.
+        virtual = random.standard_gamma(_VIRTUAL_BATTLES, (2, rounds))
+        self._virtual_hits, self._virtual_misses = np.column_stack([np.zeros(2), virtual])
+
+    def total(self, values: Floats) -> Floats:
+        """Draws of the sum of (battles,) `values`."""
+        totals: Floats = sums(self._block, values, len(self._weights)) @ self._weights
+        return totals
+
+    def share(self, share: Share) -> Floats:
+        """Draws of the hits over the chances."""
+        hits = self.total(share.hits) + self._virtual_hits
+        chances = self.total(share.chances) + self._virtual_hits + self._virtual_misses
+        draws: Floats = hits / chances
+        return draws
 
 
-def _preference(choices: Floats, favoured: Floats) -> Ratio:
-    """`favoured` is 1 or -1 for the model that has the trait, and 0 where neither or both do."""
-    return choices[0] * (favoured > 0) + choices[1] * (favoured < 0), choices[:2].sum(axis=0) * (favoured != 0)
-
-
-def _after_a_swap(judge: Selection, found: Match) -> dict[str, Ratio]:
-    table, battle, size = judge.table, found.judge.battle, len(found.verdict)
-    rows = np.bincount(battle).astype(float)
-    if has(table, "winner_forward") and has(table, "winner_swapped"):
-        forward, swapped = (
-            lookup(pd.Categorical(table[name]), lambda word: {"model_a": 1, "model_b": -1}.get(word, 0), 0)
-            for name in ("winner_forward", "winner_swapped")
-        )
-        first = (
-            sums(battle, 1.0 * (forward > 0) + (swapped < 0), size),
-            sums(battle, abs(forward) + abs(swapped), size),
-        )
-        return {"consistency": (sums(battle, forward == swapped, size), rows), "prefers_first": first}
-    if has(table, "inconsistent") and table["inconsistent"].any():
-        return {"consistency": (rows - sums(battle, table["inconsistent"].to_numpy(), size), rows)}
-    both_ways = np.abs(sums(battle, found.judge.turned, size)) < rows  # a log may give each order a row
-    same = sums(battle, found.judge.lead == found.verdict[battle], size) == rows
-    chose_left = (
-        sums(battle, found.judge.lead * found.judge.turned > 0, size),
-        sums(battle, found.judge.lead != 0, size),
+def _agreement_by_chance(human_tally: Floats, judge_tally: Floats, bootstrap: _Bootstrap) -> Floats:
+    """Draws of how often the two would agree if each gave its outcomes, as often as it does, at random."""
+    votes_by_battle = human_tally.sum(axis=0)
+    coincidences = sum(
+        bootstrap.total(votes) * bootstrap.total(verdicts * votes_by_battle)
+        for votes, verdicts in zip(human_tally, judge_tally, strict=True)
     )
-    return {"consistency": (1.0 * (same & both_ways), 1.0 * both_ways), "prefers_first": chose_left}
-
-
-def _favoured(people: Selection, judge: Selection, found: Match, own_model: str | None) -> dict[str, Floats]:
-    def by_battle(battle: Ints, values: Floats) -> Floats:
-        known = (battle >= 0) & ~np.isnan(values)
-        return np.sign(sums(battle[known], values[known], len(found.verdict)))
-
-    traits = {}
-    for selection, side in ((people, found.people), (judge, found.judge)):
-        if has(selection.table, "length_a") and has(selection.table, "length_b"):
-            longer = (selection.table["length_a"] - selection.table["length_b"]).to_numpy()
-            traits["longer"] = by_battle(side.battle, longer * side.turned)
-    own = own_model or (str(judge.table["voter"].dropna().iloc[0]) if has(judge.table, "voter") else "")
-    is_own = np.array([name.casefold() == own.casefold() for name in judge.names], float)
-    if is_own.any():
-        traits["own"] = by_battle(
-            found.judge.battle, (is_own[judge.votes.a] - is_own[judge.votes.b]) * found.judge.turned
-        )
-    return traits
+    return coincidences / bootstrap.total(votes_by_battle) ** 2
 
 
 def _rank_correlation(people: Selection, judge: Selection, settings: Settings) -> Floats:
-    """Spearman's, between the two boards' scores of the models on both; then the same for draws of each board."""
-    boards = []
-    for number, selection in enumerate((people, judge)):
-        own = replace(settings, ci=Intervals.SANDWICH, seed=settings.seed + number)
-        board = estimate(selection, adjust(selection, own), own, lambda _: None)
-        scores = np.column_stack([board.values.round(7), board.draws])
-        boards.append(pd.DataFrame(scores, [name.casefold() for name in selection.names]))
-    first, second = (board.rank() for board in boards[0].align(boards[1], join="inner"))
-    first, second = first - first.mean(), second - second.mean()
-    return ((first * second).sum() / ((first**2).sum() * (second**2).sum()) ** 0.5).to_numpy(float)
+    """Draws of Spearman's correlation between the two boards, over the models that are on both."""
+    human_board = _strengths(people, settings)
+    judge_board = _strengths(judge, replace(settings, seed=settings.seed + 1))
+    human_board, judge_board = human_board.align(judge_board, join="inner")
+    human_ranks = _centred_ranks(human_board)
+    judge_ranks = _centred_ranks(judge_board)
+    covariance = (human_ranks * judge_ranks).sum()
+    spread = ((human_ranks**2).sum() * (judge_ranks**2).sum()) ** 0.5
+    return (covariance / spread).to_numpy(float)
+
+
+def _strengths(selection: Selection, settings: Settings) -> pd.DataFrame:
+    """The (models, 1 + rounds) draws of a board's strengths, by case-folded name."""
+    settings = replace(settings, ci=Intervals.SANDWICH)
+    board = estimate(selection, adjust(selection, settings), settings, lambda _: None)
+    draws = np.column_stack([board.values.round(_TIE_DECIMALS), board.draws])
+    return pd.DataFrame(draws, index=[name.casefold() for name in selection.names])
+
+
+def _centred_ranks(strengths: pd.DataFrame) -> pd.DataFrame:
+    ranks = strengths.rank()
+    return ranks - ranks.mean()
+
+
+def _figure(draws: Floats, confidence: float) -> Figure:
+    """The observed value with its percentile interval, which is widened if need be to hold it."""
+    observed = float(draws[0])
+    lower, upper = np.nanquantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2])
+    return Figure(observed, lower=min(float(lower), observed), upper=max(float(upper), observed))
