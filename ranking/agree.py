@@ -10,24 +10,10 @@ from ranking import cli
 from ranking.board.settings import Settings
 from ranking.errors import InputError
 from ranking.logs.database import is_database
-from ranking.opinions.agreement import COLUMNS, JUDGE_COLUMNS, Agreement, agreement
+from ranking.opinions.agreement import COLUMNS, JUDGE_COLUMNS, agreement
 from ranking.opinions.matching import read_verdicts
-from ranking.report.text import Format, as_csv, as_json, grid
-
-_LABELS = {
-    "agreement": "Agrees with a human vote",
-    "agreement_without_ties": "  where neither is a tie",
-    "human_agreement": "People agree with each other (the ceiling)",
-    "human_agreement_without_ties": "  where neither is a tie",
-    "kappa": "Cohen's kappa (0 is chance)",
-    "rank_correlation": "Rank correlation of the two boards",
-    "consistency": "Keeps its verdict after a swap",
-    "prefers_first": "Picks the first answer",
-    "prefers_longer": "Picks the longer answer",
-    "people_prefer_longer": "  as people do",
-    "prefers_own": "Picks its own model",
-    "people_prefer_own": "  as people do",
-}
+from ranking.report.agreement_text import format_agreement
+from ranking.report.text import Format
 
 app = cli.new_app()
 
@@ -48,41 +34,14 @@ def agree(
     """Measure a model judge's verdicts against human votes on the same battles."""
     with cli.reporting():
         settings = Settings(rounds=rounds, seed=seed)
-        log = cli.open_log([votes] if votes else None, database, columns, skip_invalid, COLUMNS)
+        paths = [votes] if votes else None
+        log = cli.open_log(paths, database, columns, skip_invalid, COLUMNS)
         if votes and not judge_votes and not is_database(votes):
             raise InputError("Name the judge's verdicts too, after the votes.")
-        result = agreement(
-            log, read_verdicts(judge_votes or votes or database, JUDGE_COLUMNS, judge_name), settings, own_model
-        )
-    typer.echo(as_json(result.to_dict()) if form is Format.JSON else _table(result, form))
+        verdicts = read_verdicts(judge_votes or votes or database, JUDGE_COLUMNS, name=judge_name)
+        result = agreement(log, verdicts, settings, own_model)
+    typer.echo(format_agreement(result, form))
     cli.warn(log.warnings)
-
-
-def _table(result: Agreement, form: Format) -> str:
-    if not result.figures:
-        return (
-            f"None of the judge's {result.counts['unparsed']:,} verdicts could be parsed. Try a stronger model or "
-            "a simpler rubric."
-        )
-    figures = {name: result.figures[name] for name in _LABELS if name in result.figures}
-    if form is Format.CSV:
-        return as_csv(
-            [dict(zip(("measure", "estimate", "lower", "upper"), (k, *v), strict=True)) for k, v in figures.items()]
-        )
-    shown = [
-        [format(x, ".2f" if name in {"kappa", "rank_correlation"} else ".1%") for x in own]
-        for name, own in figures.items()
-    ]
-    columns = {
-        "The judge": [_LABELS[name] for name in figures],
-        "Estimate": [value for value, _, _ in shown],
-        "95% interval": [f"{lower} to {upper}" for _, lower, upper in shown],
-    }
-    summary = "{pairs:,} of {votes:,} human votes, on {battles:,} battles, have a model-labelled verdict".format(
-        **result.counts
-    )
-    unparsed = f" Verdicts that could not be parsed: {result.counts['unparsed']:,}." * bool(result.counts["unparsed"])
-    return f"{grid(columns, form, left={'The judge'})}\n\n{summary}, matched by {result.key}.{unparsed}"
 
 
 if __name__ == "__main__":
