@@ -1,3 +1,5 @@
+"""Model judges and benchmarks, measured against human votes."""
+
 import json
 from itertools import pairwise
 
@@ -15,6 +17,7 @@ from tests.support.votes import POINTS
 
 
 def run(command, *arguments):
+    """A command's JSON output, or its error message if it fails."""
     result = CliRunner().invoke(command.app, [*map(str, arguments), "--format", "json"], catch_exceptions=False)
     return json.loads(result.stdout) if result.exit_code == 0 else result.stderr
 
@@ -38,9 +41,8 @@ def test_a_small_case_worked_by_hand(tmp_path):
     assert {name: result[name] for name in expected} == approx(expected)
     assert result["intervals"]["prefers_own"]["lower"] < 0.5
     judge.write_text("question_id,model_a,model_b,winner\n9,oak,ash,ash\n")
-    assert "Tried: battle id (not both have battle_id); question, turn and pair (none is in both)" in run(
-        agree, people, judge
-    )
+    tried = "Tried: battle id (not both have battle_id); question, turn and pair (none is in both)"
+    assert tried in run(agree, people, judge)
 
 
 def save_verdicts(folder, *judges):
@@ -99,7 +101,8 @@ def judged_arena(seed, skill):
     margin = strength[a] - strength[b] + random.logistic(size=4000)
     seen = skill * margin + 0.5 * random.logistic(size=4000) + 1.0 * (a == 0) - 1.0 * (b == 0)
     battles = pd.DataFrame({"model_a": a, "model_b": b, "battle_id": range(4000)})
-    people, judge = (battles.assign(winner=np.where(x > 0, "model_a", "model_b")) for x in (margin, seen))
+    people = battles.assign(winner=np.where(margin > 0, "model_a", "model_b"))
+    judge = battles.assign(winner=np.where(seen > 0, "model_a", "model_b"))
     return people[:500], judge, 1000 + POINTS * strength
 
 
@@ -108,9 +111,8 @@ def test_a_biased_judge_narrows_intervals_that_still_hold_and_a_useless_one_does
     covered, ratios = [], []
     for seed in range(70):
         people, judge, truth = judged_arena(seed, skill)
-        plain, powered = (
-            ranking.rank(people, judge=j, ci="sandwich", rounds=2).table.sort_values("model") for j in (None, judge)
-        )
+        plain = ranking.rank(people, ci="sandwich", rounds=2).table.sort_values("model")
+        powered = ranking.rank(people, judge=judge, ci="sandwich", rounds=2).table.sort_values("model")
         covered.extend((powered["lower"] <= truth) & (truth <= powered["upper"]))
         ratios.append((powered["upper"] - powered["lower"]).sum() / (plain["upper"] - plain["lower"]).sum())
     assert np.mean(covered) >= 0.92 and least < np.mean(ratios) < most
@@ -118,8 +120,11 @@ def test_a_biased_judge_narrows_intervals_that_still_hold_and_a_useless_one_does
 
 def test_benchmarks_from_a_table_and_from_the_harness(tmp_path):
     names = list("abcde")
-    rows = [(x, y, w, n) for x, y in pairwise(names) for w, n in (("model_a", 300), ("model_b", 100))]
-    pd.DataFrame(rows, columns=["model_a", "model_b", "winner", "count"]).to_csv(votes := tmp_path / "votes.csv")
+    rows = []
+    for better, worse in pairwise(names):
+        rows += [(better, worse, "model_a", 300), (better, worse, "model_b", 100)]
+    votes = tmp_path / "votes.csv"
+    pd.DataFrame(rows, columns=["model_a", "model_b", "winner", "count"]).to_csv(votes)
     (tmp_path / "table.csv").write_text(
         "Model;MMLU;Wiki perplexity\nA;80,5%;3\nb;60;4\nc;70;5\nd;50;6\ne;40;\nghost;1;1\n"
     )

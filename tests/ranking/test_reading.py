@@ -15,6 +15,8 @@ RECORDS = [dict(zip(("model_a", "model_b", "winner"), vote, strict=True)) for vo
 
 @pytest.fixture
 def save(tmp_path):
+    """Writes text or bytes to a file, and returns its path."""
+
     def write(content, name="votes.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return tmp_path / name
@@ -23,8 +25,10 @@ def save(tmp_path):
 
 
 def counted(source, **options):
+    """The two models and the winner of each vote that counts."""
     table = ranking.read_votes(source, **options).table
-    return list(table[table["excluded"].isna()][["model_a", "model_b", "winner"]].itertuples(index=False, name=None))
+    votes = table.loc[table["excluded"].isna(), ["model_a", "model_b", "winner"]]
+    return list(votes.itertuples(index=False, name=None))
 
 
 def column(source, name):
@@ -32,9 +36,10 @@ def column(source, name):
 
 
 def with_column(name, *cells, separator=","):
-    return f"model_a,model_b,winner,{name}\n".replace(",", separator) + "".join(
-        separator.join(["ash", "birch", "tie", f'"{cell}"']) + "\n" for cell in cells
-    )
+    """A CSV file's text with a tie for each cell, which is in one further column."""
+    rows = [["model_a", "model_b", "winner", name]]
+    rows += [["ash", "birch", "tie", f'"{cell}"'] for cell in cells]
+    return "".join(separator.join(row) + "\n" for row in rows)
 
 
 SAVED = {
@@ -124,18 +129,10 @@ def test_skipped_rows_are_all_counted(save):
 
 
 def test_numbers_as_spreadsheets_write_them(save):
-    assert column(save(with_column("count", "1,234", "1 234", "60.0", "60,0", "1e3", "1.234.567")), "count") == [
-        1234,
-        1234,
-        60,
-        60,
-        1000,
-        1234567,
-    ]
-    assert column(save(with_column("draw_probability", "0,125", " 0.5", separator=";")), "draw_probability") == [
-        0.125,
-        0.5,
-    ]
+    counts = save(with_column("count", "1,234", "1 234", "60.0", "60,0", "1e3", "1.234.567"))
+    assert column(counts, "count") == [1234, 1234, 60, 60, 1000, 1234567]
+    probabilities = save(with_column("draw_probability", "0,125", " 0.5", separator=";"))
+    assert column(probabilities, "draw_probability") == [0.125, 0.5]
 
 
 @pytest.mark.parametrize(
@@ -152,9 +149,8 @@ def test_numbers_as_spreadsheets_write_them(save):
     ],
 )
 def test_dates_in_other_spellings(save, cells):
-    assert column(save(with_column("time", *cells)), "time") == [
-        pd.Timestamp(f"2026-03-{d}T12:00Z") for d in ("04", "25")
-    ]
+    expected = [pd.Timestamp("2026-03-04T12:00Z"), pd.Timestamp("2026-03-25T12:00Z")]
+    assert column(save(with_column("time", *cells)), "time") == expected
 
 
 @pytest.mark.parametrize(
@@ -221,7 +217,8 @@ def test_fastchats_raw_logs(save):
 
     kinds = ("leftvote", "rightvote", "tievote", "bothbad_vote")
     rows = [{"type": "chat", "state": {}}, {"type": "upvote", "state": {}}]
-    rows += [record(kind, a, b, "Model A" * (a == "ash")) for kind, (a, b, _) in zip(kinds, VOTES, strict=True)]
+    for kind, (model_a, model_b, _) in zip(kinds, VOTES, strict=True):
+        rows.append(record(kind, model_a, model_b, shown="Model A" if model_a == "ash" else ""))
     path = save("\n".join(map(json.dumps, [*rows, record("leftvote", "ash", "birch", "ash")])), "day-conv.json")
     assert counted(path) == VOTES
     assert ranking.rank(path, rounds=2).votes["excluded"] == {"not_blind": 1}
@@ -269,10 +266,7 @@ def test_a_log_is_not_changed_by_later_changes_to_its_source(save):
 
 
 def test_a_comma_that_could_mark_thousands_or_decimals_is_refused(save):
-    assert column(save(with_column("seconds_to_vote", "1,5", "1.234", "1 234")), "seconds_to_vote") == [
-        1.5,
-        1.234,
-        1234,
-    ]
+    clear = save(with_column("seconds_to_vote", "1,5", "1.234", "1 234"))
+    assert column(clear, "seconds_to_vote") == [1.5, 1.234, 1234]
     with pytest.raises(ranking.InputError, match="not clearly one"):
         column(save(with_column("seconds_to_vote", "1,234")), "seconds_to_vote")
