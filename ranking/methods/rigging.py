@@ -47,10 +47,10 @@ def leanings(voter: Ints, target: Ints, count: Floats, won: Floats, expected: Fl
 
 
 def discoveries(p_values: Floats, rate: float) -> Bools:
-    """Benjamini and Hochberg (1995): on average at most `rate` of them are false."""
-    ordered = np.sort(p_values)
-    passed = ordered[ordered <= rate * np.arange(1, len(ordered) + 1) / max(len(ordered), 1)]
-    found: Bools = p_values <= passed.max(initial=-1)
+    """Marks the tests that are significant at a false discovery rate of `rate` (Benjamini and Hochberg 1995)."""
+    if not len(p_values):
+        return np.zeros(0, bool)
+    found: Bools = scipy.stats.false_discovery_control(p_values, method="bh") <= rate
     return found
 
 

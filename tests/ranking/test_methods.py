@@ -19,6 +19,7 @@ from ranking.methods.likelihood import Tally
 from ranking.methods.newton import RoundSolver, maximise
 from ranking.methods.paired import fit_paired
 from ranking.methods.resampling import Resampler
+from ranking.methods.rigging import discoveries
 from tests.support.votes import POINTS, simulated_votes
 
 
@@ -254,6 +255,20 @@ def test_slices_count_what_they_leave_out(options, excluded):
         time=["2026-01-01T23:59Z", "2026-01-02T23:59Z", "2026-01-03", None],
     )
     assert ranking.rank(ranking.read_votes(votes), rounds=2, **options).votes["excluded"] == excluded
+
+
+@pytest.mark.parametrize(
+    ("p_values", "found"),
+    [
+        ([], []),
+        ([0.04], [True]),
+        ([0.06], [False]),
+        # The thresholds are 0.0125, 0.025, 0.0375 and 0.05. The second smallest fails its own, and the third saves it.
+        ([0.9, 0.03, 0.001, 0.035], [False, True, True, True]),
+    ],
+)
+def test_discoveries_are_all_p_values_up_to_the_last_below_its_threshold(p_values, found):
+    assert discoveries(np.array(p_values), rate=0.05).tolist() == found
 
 
 def test_style_is_counted_outside_code_blocks():
