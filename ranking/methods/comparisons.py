@@ -11,41 +11,62 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 WIN, LOSS, TIE = 0, 1, 2  # for side A
+OUTCOMES = 3
+LEAD = np.array([1.0, -1.0, 0.0])  # by outcome: one vote's wins less its losses
 ALONE = -1  # the cluster of a vote that is independent of all others
+TINY = 1e-9  # as good as zero: keeps a divisor positive, and lets a comparison overlook rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Comparisons:
-    """Each of n rows stands for `count` identical votes."""
+    """Votes between numbered models. Each of the n rows stands for `count` identical votes."""
 
     models: int
-    a: Ints  # (n,)
-    b: Ints  # (n,)
+    a: Ints  # (n,) the model on side A
+    b: Ints  # (n,) and on side B
     outcome: Ints  # (n,) WIN, LOSS or TIE
     count: Floats  # (n,)
     weight: Floats | None = None  # (n,) of each vote; 1 if absent
-    features: Floats | None = None  # (n, k), each positive where it is side A that has more of it
+    features: Floats | None = None  # (n, features), each positive where it is side A that has more of it
     cluster: Ints | None = None  # (n,) votes with one number are resampled together
 
     @property
     def weighted_count(self) -> Floats:
+        """What each row counts for in a fit, (n,)."""
         return self.count if self.weight is None else self.count * self.weight
 
     def votes_by_model(self) -> Floats:
+        """How many votes each model took part in, unweighted, (models,)."""
         return sums(self.a, self.count, self.models) + sums(self.b, self.count, self.models)
 
     def take(self, rows: Ints | Bools) -> Self:
-        arrays: dict[str, Any] = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        """Only these rows, with the models numbered as before."""
+        arrays: dict[str, Any] = {
+            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **arrays)
 
 
+def mirrored(outcome: Ints, where: Bools) -> Ints:
+    """The outcomes as the other side sees them, in the marked rows: a win is a loss, and a loss a win."""
+    swapped: Ints = outcome ^ (where & (outcome != TIE))  # WIN and LOSS differ only in the last bit
+    return swapped
+
+
 def sums(index: Ints, values: Floats | Bools, size: int) -> Floats:
-    """The total of `values` for each number from 0 to `size` - 1 in `index`."""
+    """The total of `values` for each number in `index`, counting from 0.
+
+    The result has at least `size` entries, so a `size` of 0 means as many as `index` needs.
+    """
     return np.bincount(index, values, minlength=size).astype(float, copy=False)
 
 
 def renumber(keys: Ints, size: int) -> tuple[Ints, Ints]:
-    """The distinct keys in order, and each key's place among them: `np.unique` for keys below `size`, unsorted."""
+    """The distinct keys in order, and each key's place among them.
+
+    This is `np.unique` without the cost of sorting, for keys below `size`.
+    """
     present = np.zeros(size, bool)
     present[keys] = True
-    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+    place = np.cumsum(present, dtype=np.int32) - 1
+    return np.flatnonzero(present), place[keys]
