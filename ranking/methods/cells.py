@@ -1,12 +1,13 @@
 """Collapses votes to counts, so that the cost of a fit follows the pairs and not the votes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ranking.methods.comparisons import LOSS, TIE, WIN, Comparisons, Floats, Ints, renumber, sums
+from ranking.methods.comparisons import LOSS, OUTCOMES, TIE, WIN, Comparisons, Floats, Ints, mirrored, renumber, sums
 from ranking.methods.likelihood import Design
 
 _MOST_ROWS_TO_MERGE = 100_000  # with features, rows are rarely equal, and sorting many costs more than it saves
@@ -14,53 +15,82 @@ _MOST_ROWS_TO_MERGE = 100_000  # with features, rows are rarely equal, and sorti
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """The first cells are the pairs themselves, with all features zero. Without features there are no others."""
+    """Votes counted by cell: a pair of models, the lower-numbered first, with one set of features.
+
+    The first cells are the pairs themselves, with all features zero. Without features there are no others.
+    """
 
     design: Design
-    pair: Ints  # (cells,)
+    pair: Ints  # (cells,) which pair each cell is on
     counts: Floats  # (3, cells), weighted, by outcome for the cell's first model
     pair_votes: Floats  # (pairs,) unweighted
     slot: Ints  # (n,) each row's place in `counts.ravel()`
 
     @property
     def pairs(self) -> int:
+        """How many pairs of models have met."""
         return len(self.pair_votes)
 
     @property
     def first(self) -> Ints:
+        """The lower-numbered model of each pair, (pairs,)."""
         return self.design.first[: self.pairs]
 
     @property
     def second(self) -> Ints:
+        """The higher-numbered model of each pair, (pairs,)."""
         return self.design.second[: self.pairs]
 
     def pair_counts(self) -> Floats:
+        """The counts whatever the features, (3, pairs)."""
         return np.array([sums(self.pair, counts, self.pairs) for counts in self.counts])
 
 
 def collapse(votes: Comparisons, ties: bool = False) -> Cells:
-    m = votes.models
+    """Counts the votes by cell and outcome. `ties` chooses Davidson's model for the design."""
     flipped = votes.a > votes.b
-    keys, pair_of_row = renumber(
-        np.minimum(votes.a, votes.b).astype(np.int32) * m + np.maximum(votes.a, votes.b), m * m
+    first, second, pair_of_row = _pairs(votes)
+    pairs = len(first)
+
+    pair_of_cell: Ints = np.arange(pairs)
+    if votes.features is None:
+        cell_of_row = pair_of_row
+        features = np.zeros((pairs, 0))
+    else:
+        cell_of_row, further_pairs, further_features = _distinct(
+            pair_of_row, votes.features * np.where(flipped, -1.0, 1.0)[:, None]
+        )
+        cell_of_row = cell_of_row + pairs
+        pair_of_cell = np.concatenate([pair_of_cell, further_pairs])
+        features = np.zeros((len(pair_of_cell), further_features.shape[1]), order="F")
+        features[pairs:] = further_features
+    cells = len(pair_of_cell)
+
+    outcome = mirrored(votes.outcome, where=flipped)
+    slot = outcome.astype(np.int32) * cells + cell_of_row
+    counts = sums(slot, votes.weighted_count, OUTCOMES * cells).reshape(OUTCOMES, -1)
+    design = Design(
+        groups=linked(votes.models, first, second),
+        first=first[pair_of_cell],
+        second=second[pair_of_cell],
+        features=features,
+        ties=ties,
     )
-    first, second = np.divmod(keys.astype(np.int32), m)
-    pair: Ints = np.arange(len(keys))
-    cell, features = pair_of_row, np.zeros((len(keys), 0))
-    if votes.features is not None:
-        cell, own_pair, own = _distinct(pair_of_row, votes.features * np.where(flipped, -1.0, 1.0)[:, None])
-        cell = cell + len(keys)
-        pair = np.concatenate([pair, own_pair])
-        features = np.zeros((len(pair), own.shape[1]), order="F")
-        features[len(keys) :] = own
-    outcome = votes.outcome ^ (flipped & (votes.outcome != TIE))  # swaps WIN and LOSS
-    slot = outcome.astype(np.int32) * len(pair) + cell
-    counts = sums(slot, votes.weighted_count, 3 * len(pair)).reshape(3, -1)
-    design = Design(linked(m, first, second), first[pair], second[pair], features, ties)
-    return Cells(design, pair, counts, sums(pair_of_row, votes.count, len(keys)), slot)
+    pair_votes = sums(pair_of_row, votes.count, pairs)
+    return Cells(design=design, pair=pair_of_cell, counts=counts, pair_votes=pair_votes, slot=slot)
+
+
+def _pairs(votes: Comparisons) -> tuple[Ints, Ints, Ints]:
+    """The first and the second model of each pair that met, (pairs,), and each row's pair, (n,)."""
+    models = votes.models
+    key_of_row = np.minimum(votes.a, votes.b).astype(np.int32) * models + np.maximum(votes.a, votes.b)
+    keys, pair_of_row = renumber(key_of_row, models * models)
+    first, second = np.divmod(keys.astype(np.int32), models)
+    return first, second, pair_of_row
 
 
 def _distinct(pair: Ints, features: Floats) -> tuple[Ints, Ints, Floats]:
+    """Merges rows with the same pair and features. Returns each row's cell, and each cell's pair and features."""
     if len(pair) > _MOST_ROWS_TO_MERGE:
         return np.arange(len(pair), dtype=np.int32), pair, features
     rows, cell = np.unique(np.column_stack([pair, features]), axis=0, return_inverse=True)
@@ -68,16 +98,21 @@ def _distinct(pair: Ints, features: Floats) -> tuple[Ints, Ints, Floats]:
 
 
 def linked(models: int, first: Ints, second: Ints) -> Ints:
-    """Labels the groups of models that a chain of battles joins."""
-    graph = sparse.csr_array((np.ones(len(first), bool), (first, second)), (models, models))
-    return connected_components(graph, directed=False)[1]
+    """Labels the groups of models that a chain of battles joins, (models,)."""
+    _, group = connected_components(_graph(models, first, second), directed=False)
+    return group
 
 
 def tiers(cells: Cells) -> Ints:
-    """Labels the sets of models in which a chain of wins or ties leads from each to every other."""
-    counts, m = cells.pair_counts(), cells.design.models
-    forth, back = counts[WIN] + counts[TIE] > 0, counts[LOSS] + counts[TIE] > 0
-    source = np.concatenate([cells.first[forth], cells.second[back]])
-    target = np.concatenate([cells.second[forth], cells.first[back]])
-    graph = sparse.csr_array((np.ones(len(source), bool), (source, target)), (m, m))
-    return connected_components(graph, connection="strong")[1]
+    """Labels the sets of models in which a chain of wins or ties leads from each to every other, (models,)."""
+    counts = cells.pair_counts()
+    first_scored = counts[WIN] + counts[TIE] > 0
+    second_scored = counts[LOSS] + counts[TIE] > 0
+    source = np.concatenate([cells.first[first_scored], cells.second[second_scored]])
+    target = np.concatenate([cells.second[first_scored], cells.first[second_scored]])
+    _, tier = connected_components(_graph(cells.design.models, source, target), connection="strong")
+    return tier
+
+
+def _graph(models: int, source: Ints, target: Ints) -> "sparse.csr_array[Any]":
+    return sparse.csr_array((np.ones(len(source), bool), (source, target)), shape=(models, models))

@@ -4,8 +4,8 @@ A cell holds votes on one pair with the same features. Its logit is η = θ[firs
 and a tie have chances in the ratio exp(η/2) : exp(-η/2) : ν (Davidson 1970). With ν = 0 this is Bradley and Terry's
 model (1952), in which a tie counts as half a win.
 
-Parameters are θ, then γ, then log ν if ties are modelled. Every array has a last axis of r bootstrap rounds, which
-are solved together; r is 1 for a single fit.
+The parameters, `size` in all, are the strengths θ, then the effects γ of the features z, then log ν if ties are
+modelled. Arrays have a last axis of bootstrap rounds, which are solved together; a single fit has one round.
 """
 
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from ranking.methods.comparisons import LOSS, TIE, WIN, Bools, Floats, Ints, sum
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """What the likelihood needs of each cell's counts. All are (cells, r)."""
+    """What the likelihood needs of each cell's counts. All are (cells, rounds)."""
 
     net: Floats  # wins less losses
     total: Floats
@@ -28,34 +28,39 @@ class Tally:
 
     @classmethod
     def of(cls, counts: Floats) -> Self:
-        """From counts by outcome, (3, cells, r) or (3, cells)."""
+        """Tallies counts by outcome, (3, cells, rounds) or (3, cells)."""
         counts = counts if counts.ndim == 3 else counts[..., None]
-        return cls(counts[WIN] - counts[LOSS], counts[WIN] + counts[LOSS] + counts[TIE], counts[TIE])
+        return cls(net=counts[WIN] - counts[LOSS], total=counts[WIN] + counts[LOSS] + counts[TIE], ties=counts[TIE])
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """What some parameters expect of one vote in each cell."""
+    """What some parameters expect of one vote in each cell. All are (cells, rounds)."""
 
     lead: Floats  # P(win) - P(loss)
     tie: Floats | None  # P(tie), if ties are modelled
 
     @property
     def variance(self) -> Floats:
-        """Of a vote scored 1, -1 or 0."""
-        return (1 if self.tie is None else 1 - self.tie) - self.lead * self.lead
+        """The variance of a vote that is scored 1 for a win, -1 for a loss and 0 for a tie."""
+        if self.tie is None:
+            return 1 - self.lead * self.lead
+        return 1 - self.tie - self.lead * self.lead
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """The models and features of each cell, and the derivatives of the likelihood that follow from them."""
+
     groups: Ints  # (models,) which models are linked by votes
     first: Ints  # (cells,)
     second: Ints  # (cells,)
-    features: Floats  # (cells, k), quickest if each column is contiguous
-    ties: bool
+    features: Floats  # (cells, features), quickest if each column is contiguous
+    ties: bool  # whether they are modelled, as Davidson does
 
     @property
     def models(self) -> int:
+        """How many strengths lead the parameters."""
         return len(self.groups)
 
     @property
@@ -65,15 +70,18 @@ class Design:
 
     @property
     def size(self) -> int:
-        return int(self.effects.stop + self.ties)
+        """The number of parameters."""
+        size: int = self.effects.stop
+        return size + 1 if self.ties else size
 
     @cached_property
     def incidence(self) -> "sparse.csc_array[Any]":
-        """(models, cells): 1 for a cell's first model and -1 for its second."""
+        """Which models meet in each cell, (models, cells): 1 for the first and -1 for the second."""
         cells = len(self.first)
         signs = np.tile(np.array([1, -1], self.features.dtype), cells)
         rows = np.column_stack([self.first, self.second]).ravel()
-        return sparse.csc_array((signs, rows, np.arange(0, 2 * cells + 1, 2, dtype=rows.dtype)), (self.models, cells))
+        column_starts = np.arange(0, 2 * cells + 1, 2, dtype=rows.dtype)
+        return sparse.csc_array((signs, rows, column_starts), shape=(self.models, cells))
 
     @cached_property
     def _pair_keys(self) -> Ints:
@@ -88,24 +96,27 @@ class Design:
         return self.incidence.T
 
     def take(self, cells: Bools) -> Self:
+        """The design of the marked cells alone, with the same parameters."""
         return replace(self, first=self.first[cells], second=self.second[cells], features=self.features[cells])
 
     def logits(self, parameters: Floats) -> Floats:
+        """Each cell's η, (cells, rounds), from parameters, (size, rounds)."""
         logits: Floats = self._contrasts @ parameters[: self.models]
         if self.features.size:
             logits += self.features @ parameters[self.effects]
         return logits
 
     def forecast(self, parameters: Floats) -> Forecast:
-        half = self.logits(parameters / 2)
-        lead = np.tanh(half)
+        """What parameters, (size, rounds), expect of a vote in each cell."""
+        half_logit = self.logits(parameters / 2)
+        lead_unless_tied = np.tanh(half_logit)
         if not self.ties:
-            return Forecast(lead, None)
-        odds = np.exp(parameters[-1]) / (2 * np.cosh(half))
-        return Forecast(lead / (1 + odds), odds / (1 + odds))
+            return Forecast(lead=lead_unless_tied, tie=None)
+        tie_odds = np.exp(parameters[-1]) / (2 * np.cosh(half_logit))
+        return Forecast(lead=lead_unless_tied / (1 + tie_odds), tie=tie_odds / (1 + tie_odds))
 
     def gradient(self, forecast: Forecast, tally: Tally) -> Floats:
-        """Of the log-likelihood, (size, r)."""
+        """The gradient of the log-likelihood, (size, rounds)."""
         residual = tally.net - tally.total * forecast.lead
         parts = [self.incidence @ residual / 2, self.features.T @ residual / 2]
         if forecast.tie is not None:
@@ -113,7 +124,7 @@ class Design:
         return np.concatenate(parts)
 
     def information_diagonal(self, forecast: Forecast, total: Floats) -> Floats:
-        """The diagonal of `information` for every round, (size, r)."""
+        """The diagonal of `information` for every round, (size, rounds)."""
         curvature = total * forecast.variance
         parts = [self._involves @ curvature / 4, np.square(self.features).T @ curvature / 4]
         if forecast.tie is not None:
@@ -126,29 +137,37 @@ class Design:
         if forecast.tie is None:
             return self.outer_sum(curvature)
         tied = total * forecast.tie
-        return self.outer_sum(curvature, -tied * forecast.lead / 2, tied * (1 - forecast.tie))
+        return self.outer_sum(curvature, mixed=-tied * forecast.lead / 2, tie=tied * (1 - forecast.tie))
 
     def outer_sum(self, logit: Floats, mixed: Floats | None = None, tie: Floats | None = None) -> Floats:
-        """Carries each cell's 2×2 matrix in (η, log ν), given as three (cells, 1) arrays, over to the parameters."""
-        m, effects = self.models, self.effects
+        """Carries each cell's 2×2 matrix in (η, log ν) over to the parameters, and sums them, (size, size).
+
+        `logit` and `tie` are the diagonal entries and `mixed` is the other. Each is (cells, 1).
+        """
+        models = self.models
         matrix = np.zeros((self.size, self.size))
-        between = sums(self._pair_keys, logit[:, 0], m * m).reshape(m, m)
+
+        between = sums(self._pair_keys, logit[:, 0], models * models).reshape(models, models)
         between = between + between.T
-        matrix[:m, :m] = np.diag(between.sum(axis=1)) - between
-        for k, feature in enumerate(self.features.T, m):  # one at a time, to spare a large temporary
+        matrix[:models, :models] = np.diag(between.sum(axis=1)) - between
+
+        for effect, feature in enumerate(self.features.T, start=models):  # one at a time, to spare a large temporary
             weighted = feature * logit[:, 0]
-            matrix[:m, k] = matrix[k, :m] = self.incidence @ weighted
-            matrix[effects, k] = weighted @ self.features
+            matrix[:models, effect] = matrix[effect, :models] = self.incidence @ weighted
+            matrix[self.effects, effect] = weighted @ self.features
+
         if mixed is not None and tie is not None:
-            matrix[:-1, -1] = matrix[-1, :-1] = np.concatenate([self.incidence @ mixed, self.features.T @ mixed])[:, 0]
+            with_tie = np.concatenate([self.incidence @ mixed, self.features.T @ mixed])[:, 0]
+            matrix[:-1, -1] = matrix[-1, :-1] = with_tie
             matrix[-1, -1] = tie.sum()
         return matrix
 
     def pinned(self, information: Floats) -> Floats:
         """Makes `information` invertible by fixing each group's mean, which no vote can tell. It shrinks no gap."""
-        m = self.models
-        diagonal = np.diag(information)[:m]
-        share = diagonal / sums(self.groups, diagonal, m)[self.groups]
+        models = self.models
+        diagonal = np.diag(information)[:models]
+        share_of_group = diagonal / sums(self.groups, diagonal, models)[self.groups]
+        same_group = self.groups[:, None] == self.groups
         matrix = information.copy()
-        matrix[:m, :m] += np.outer(diagonal, share) * (self.groups[:, None] == self.groups)
+        matrix[:models, :models] += np.outer(diagonal, share_of_group) * same_group
         return matrix

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ranking.methods.cells import Cells, collapse
-from ranking.methods.comparisons import Bools, Comparisons, Floats, Ints, sums
+from ranking.methods.comparisons import TINY, Bools, Comparisons, Floats, Ints, sums
 from ranking.methods.likelihood import Design, Forecast, Tally
 from ranking.methods.newton import maximise
 from ranking.methods.prior import Prior, virtual_votes
@@ -22,6 +22,8 @@ class ConfoundedError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The likeliest parameters, with the votes and virtual votes that they were fitted to."""
+
     votes: Comparisons
     cells: Cells
     prior: Prior
@@ -31,25 +33,34 @@ class Fit:
 
     @property
     def design(self) -> Design:
+        """The cells' models and features."""
         return self.cells.design
 
     @property
     def strengths(self) -> Floats:
+        """Each model's θ, (models,). Only gaps within a group mean anything."""
         return self.parameters[: self.design.models, 0]
 
     @cached_property
     def forecast(self) -> Forecast:
+        """What the fit expects of a vote in each cell."""
         return self.design.forecast(self.parameters)
 
     @cached_property
     def information(self) -> Floats:
-        return self.design.information(self.forecast, Tally.of(self.cells.counts + self.prior.needed).total)
+        """The negated Hessian at the fit, virtual votes included, (size, size)."""
+        total = Tally.of(self.cells.counts + self.prior.needed).total
+        return self.design.information(self.forecast, total)
 
 
 def fit_paired(votes: Comparisons, ties: bool = False) -> Fit:
-    """Plain maximum likelihood wherever it exists. `ties` chooses Davidson's model."""
+    """Fits Bradley-Terry, or with `ties` Davidson's model, by plain maximum likelihood wherever that exists.
+
+    Raises `ConfoundedError` if the effect of a feature cannot be estimated.
+    """
     cells = collapse(votes, ties)
-    design, prior = cells.design, virtual_votes(cells)
+    design = cells.design
+    prior = virtual_votes(cells)
     start = None
     if design.features.size:
         _check_identifiable(cells)
@@ -59,36 +70,53 @@ def fit_paired(votes: Comparisons, ties: bool = False) -> Fit:
     if smoothed:
         prior = replace(prior, needed=prior.resampled)
         parameters, converged = maximise(design, Tally.of(cells.counts + prior.needed))
-    return Fit(votes, cells, prior, parameters, converged, smoothed)
+    return Fit(votes=votes, cells=cells, prior=prior, parameters=parameters, converged=converged, smoothed=smoothed)
 
 
 def _check_identifiable(cells: Cells) -> None:
-    design, m = cells.design, cells.design.models
+    """Raises `ConfoundedError` for the features that the strengths and the earlier features explain in full."""
+    design = cells.design
+    strengths = slice(design.models)
+    effects = design.effects
     gram = design.pinned(replace(design, ties=False).outer_sum(cells.counts.sum(axis=0)[:, None]))
-    left = gram[m:, m:] - gram[m:, :m] @ np.linalg.solve(gram[:m, :m], gram[:m, m:])
+    variation = np.diag(gram)[effects]
+
+    # Gaussian elimination: first of all the strengths, then of each feature in turn.
+    regression = np.linalg.solve(gram[strengths, strengths], gram[strengths, effects])
+    unexplained = gram[effects, effects] - gram[effects, strengths] @ regression
     confounded = []
-    for k in range(len(left)):
-        if left[k, k] <= 1e-9 * gram[m + k, m + k]:
-            confounded.append(k)
+    for feature in range(len(unexplained)):
+        pivot = unexplained[feature, feature]
+        if pivot <= TINY * variation[feature]:
+            confounded.append(feature)
         else:
-            left = left - np.outer(left[k], left[k]) / left[k, k]
+            unexplained = unexplained - np.outer(unexplained[feature], unexplained[feature]) / pivot
     if confounded:
         raise ConfoundedError(confounded)
 
 
 def _start_without_features(cells: Cells, prior: Prior) -> Floats:
-    """A fit to the pairs alone is almost free, and saves Newton steps over every vote."""
+    """Starting parameters, (size, 1), from the pairs alone: almost free, and it saves Newton steps over every vote."""
     design = cells.design
-    plain = Design(design.groups, cells.first, cells.second, np.zeros((cells.pairs, 0)), ties=False)
+    plain = Design(
+        groups=design.groups, first=cells.first, second=cells.second, features=np.zeros((cells.pairs, 0)), ties=False
+    )
+    tally = Tally.of(cells.pair_counts() + prior.needed[:, : cells.pairs])
+    strengths, _ = maximise(plain, tally)
     start = np.zeros((design.size, 1))
-    start[: design.models] = maximise(plain, Tally.of(cells.pair_counts() + prior.needed[:, : cells.pairs]))[0]
+    start[: design.models] = strengths
     return start
 
 
 def centred(strengths: Floats, groups: Ints, reference: Bools) -> Floats:
-    """Shifts each group in (models, r) strengths so that its `reference` models average zero; all, if it has none."""
-    reference = reference | (sums(groups, reference, len(groups))[groups] == 0)
+    """Shifts strengths, (models, rounds), so that each group's `reference` models average zero.
+
+    A group that has none is centred on all its models.
+    """
+    group_has_none = sums(groups, reference, len(groups))[groups] == 0
+    reference = reference | group_has_none
     totals = np.zeros_like(strengths)
     np.add.at(totals, groups[reference], strengths[reference])
-    means: Floats = totals[groups] / sums(groups, reference, len(groups))[groups, None]
+    sizes = sums(groups, reference, len(groups))
+    means: Floats = totals[groups] / sizes[groups, None]
     return strengths - means

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ranking.methods.comparisons import Bools, Comparisons, Floats, renumber, sums
+from ranking.methods.comparisons import TINY, Bools, Comparisons, Floats, renumber, sums
 from ranking.methods.paired import fit_paired
 
 
 def refit(votes: Comparisons, strengths: Floats, reference: Bools) -> Floats:
-    """Strengths from `votes` alone, shifted to match `strengths` on average over `reference`. NaN without votes."""
+    """Strengths from `votes` alone, shifted to match `strengths` on average over `reference`.
+
+    All three are (models,). A model without votes gets NaN.
+    """
     refitted = np.full(votes.models, np.nan)
     votes = votes.take(votes.count > 0)
     if not len(votes.a):
@@ -18,7 +21,9 @@ def refit(votes: Comparisons, strengths: Floats, reference: Bools) -> Floats:
     a, b = np.split(sides, 2)
     fit = fit_paired(replace(votes, models=len(present), a=a, b=b))
     groups = fit.design.groups
-    weight = np.where(reference[present] & ~fit.prior.unbounded, 1, 1e-9)
-    shift = sums(groups, weight * (strengths[present] - fit.strengths), 0) / sums(groups, weight, 0)
+    # The others keep a tiny weight, so that a group with no reference model is matched on all of its own.
+    weight = np.where(reference[present] & ~fit.prior.unbounded, 1, TINY)
+    difference = strengths[present] - fit.strengths
+    shift = sums(groups, weight * difference, 0) / sums(groups, weight, 0)
     refitted[present] = fit.strengths + shift[groups]
     return refitted
