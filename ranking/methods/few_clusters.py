@@ -10,45 +10,72 @@ from statistics import NormalDist
 import numpy as np
 import scipy
 
-from ranking.methods.comparisons import Floats
+from ranking.methods.comparisons import OUTCOMES, TINY, Floats
 from ranking.methods.paired import Fit
-from ranking.methods.resampling import Resampler
+from ranking.methods.resampling import Resampler, residuals, sum_over_outcomes
 
 _FEWEST_DEGREES = 3
+# A busy voter who is far out inflates the error and its estimate together, which thins the tails: in simulation,
+# Satterthwaite's own degrees of freedom made 95% intervals cover 96.6%.
+_SATTERTHWAITE_MULTIPLE = 2
 
 
 def widening(fit: Fit, resampler: Resampler, confidence: float, refitted: bool) -> Floats:
-    """The factor for each parameter's deviations, (size, 1). `refitted` is for the bootstrap, not the sandwich."""
-    design, m = fit.design, fit.design.models
+    """The factor by which to widen each parameter's deviations, (size, 1).
+
+    `refitted` says that the deviations come from the bootstrap, and not from the sandwich.
+    """
+    design = fit.design
     if not resampler.clusters:
         return np.ones((design.size, 1))
-    members = resampler.units[:, : resampler.clusters]
-    involves, cells = abs(design.incidence), len(design.first)
-    sizes = (involves @ (members[:cells] + members[cells : 2 * cells] + members[2 * cells :])).toarray()
-    residuals = resampler.residuals(fit.forecast)
-    together = members.sum(axis=1).reshape(3, -1)
-    independent = 2 * (together * residuals**2).sum()
-    clustered = np.square(resampler.unit_gradients(design, fit.forecast)[:m, : resampler.clusters]).sum()
-    excess = np.square(sizes).sum() / sizes.sum() - 1
-    correlation = (
-        float(np.clip((clustered / independent - 1) / excess, 0, 1)) if min(excess, independent) > 1e-9 else 0.0
-    )
+    involves = abs(design.incidence)
+    sizes = (involves @ sum_over_outcomes(resampler.members)).toarray()
+    correlation = _correlation(fit, resampler, sizes)
 
     # One row for each model, and a last one for the effects, which rest on all votes.
+    sizes = np.vstack([sizes, sizes.sum(axis=0) / 2])  # every vote is counted under both of its models
     alone = np.append(involves @ resampler.total.sum(axis=0), resampler.total.sum())[:, None]
-    sizes = np.vstack([sizes, sizes.sum(axis=0) / 2])
-    share = sizes / (sizes.sum(axis=1, keepdims=True) + alone)
-    variance = sizes * (1 + correlation * np.maximum(sizes - 1, 0))
-    total = variance.sum(axis=1, keepdims=True) + alone
-    seen = (variance * (1 - 2 * share) + share**2 * total) / (1 + share * refitted)
-    all_seen = seen.sum(axis=1, keepdims=True) + alone
-    hidden = total / all_seen
-    # Twice Satterthwaite's. A busy voter who is far out inflates the error and its estimate together, which thins
-    # the tails: in simulation his own figure made 95% intervals cover 96.6%.
-    degrees = 2 * all_seen**2 / (np.square(seen).sum(axis=1, keepdims=True) + 1e-9)
+    understatement, degrees = _bias_and_degrees(sizes, alone, correlation=correlation, refitted=refitted)
+
     tail = (1 + confidence) / 2
-    factor = (
-        np.sqrt(hidden) * scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail) / NormalDist().inv_cdf(tail)
-    )
-    widening: Floats = np.take(factor, np.minimum(np.arange(design.size), m), axis=0)
-    return widening
+    t_quantile = scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail)
+    factor = np.sqrt(understatement) * t_quantile / NormalDist().inv_cdf(tail)
+    row_of_parameter = np.minimum(np.arange(design.size), design.models)
+    by_parameter: Floats = np.take(factor, row_of_parameter, axis=0)
+    return by_parameter
+
+
+def _correlation(fit: Fit, resampler: Resampler, sizes: Floats) -> float:
+    """The correlation between two votes of one cluster on one model, from their number, (models, clusters).
+
+    It solves: clustered variance / independent variance = 1 + correlation × the other votes in a vote's cluster.
+    """
+    counts = resampler.members.sum(axis=1).reshape(OUTCOMES, -1)
+    independent_variance = 2 * (counts * residuals(fit.forecast) ** 2).sum()  # a vote moves two strengths
+    gradients = resampler.unit_gradients(fit.design, fit.forecast)[: fit.design.models, : resampler.clusters]
+    clustered_variance = np.square(gradients).sum()
+    other_votes = np.square(sizes).sum() / sizes.sum() - 1
+    if min(other_votes, independent_variance) > TINY:
+        design_effect = clustered_variance / independent_variance
+        return float(np.clip((design_effect - 1) / other_votes, 0, 1))
+    return 0.0
+
+
+def _bias_and_degrees(sizes: Floats, alone: Floats, *, correlation: float, refitted: bool) -> tuple[Floats, Floats]:
+    """The ratio of the true variance to the one that resampling sees, and the degrees of freedom. Both are (rows, 1).
+
+    `sizes`, (rows, clusters), counts the votes in each cluster, and `alone`, (rows, 1), those in none. Variances are
+    in units of one vote's.
+    """
+    leverage = sizes / (sizes.sum(axis=1, keepdims=True) + alone)
+    variance = sizes * (1 + correlation * np.maximum(sizes - 1, 0))
+    total_variance = variance.sum(axis=1, keepdims=True) + alone
+
+    # What is left of each cluster's variance in its residual, once the fit has moved towards it.
+    seen = variance * (1 - 2 * leverage) + leverage**2 * total_variance
+    if refitted:
+        seen = seen / (1 + leverage)
+    total_seen = seen.sum(axis=1, keepdims=True) + alone
+
+    degrees = _SATTERTHWAITE_MULTIPLE * total_seen**2 / (np.square(seen).sum(axis=1, keepdims=True) + TINY)
+    return total_variance / total_seen, degrees

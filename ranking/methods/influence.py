@@ -1,66 +1,111 @@
 """Finds few votes whose removal swaps two models (Huang, Shen, Wei and Broderick 2025)."""
 
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ranking.methods.comparisons import Comparisons, Floats
+from ranking.methods.comparisons import TINY, Comparisons, Floats, Ints
 from ranking.methods.paired import Fit, fit_paired
-from ranking.methods.resampling import Resampler
+from ranking.methods.resampling import residuals
 
 _MOST_PASSES = 25
+
+
+@dataclass(frozen=True, eq=False)
+class _Queue:
+    """The votes whose removal narrows the gap, the most influential first. A slot is one outcome of one pair."""
+
+    counts: Floats  # (slots,) all the votes that are left
+    order: Ints  # (queued,) slots
+    cumulative_votes: Floats  # (queued + 1,) in the slots before each place
+    cumulative_influence: Floats  # (queued + 1,) of those votes
+
+    def batch_size(self, gap: float) -> int:
+        """How many votes should close `gap`, but no more than about half of the queue."""
+        enough = np.interp(gap, self.cumulative_influence, self.cumulative_votes)
+        return int(min(enough, self.cumulative_votes[-1] / 2)) + 1
+
+    def without(self, votes: int) -> Floats:
+        """The counts, (slots,), that are left once the first `votes` have gone."""
+        counts = self.counts.copy()
+        counts[self.order] -= np.clip(votes - self.cumulative_votes[:-1], 0, self.counts[self.order])
+        return counts
 
 
 def votes_to_flip(fit: Fit, above: int, below: int) -> Comparisons | None:
     """Counts of the votes to drop for a refit to put `below` ahead, or None if no such set is found.
 
-    Dropping a vote moves the gap by about -c·H⁻¹·x·(y - p). The most influential go first, the influences are
-    recomputed after each refit, and the last batch is trimmed by bisection.
+    The most influential votes go first, the influences are recomputed after each refit, and the last batch is trimmed
+    by bisection.
     """
-    cells = fit.cells
-    outcome, pair = np.divmod(np.arange(cells.counts.size), cells.pairs)
-    whole = Comparisons(fit.design.models, cells.first[pair], cells.second[pair], outcome, cells.counts.ravel())
-    left = whole.count
+    whole = _one_row_a_slot(fit)
 
-    def refit(count: Floats) -> Fit | None:
-        """None if the two models are no longer linked."""
-        votes = replace(whole, count=count).take(count > 0)
+    def refit(counts: Floats) -> Fit | None:
+        """The fit to these counts, or None if a model has no votes left or the two are no longer linked."""
+        votes = replace(whole, count=counts).take(counts > 0)
         if not votes.votes_by_model().all():
             return None
         result = fit_paired(votes)
-        return result if result.design.groups[above] == result.design.groups[below] else None
+        groups = result.design.groups
+        return result if groups[above] == groups[below] else None
 
-    def flipped(result: Fit | None) -> bool:
-        return result is None or bool(result.strengths[above] < result.strengths[below] - 1e-9)
+    def flipped(result: Fit) -> bool:
+        return bool(result.strengths[above] < result.strengths[below] - TINY)
+
+    def flips_or_unlinks(counts: Floats) -> bool:
+        result = refit(counts)
+        return result is None or flipped(result)
 
     current = fit
+    left = whole.count
     for _ in range(_MOST_PASSES):
-        batch, without = _next_batch(fit, current, left, above, below)
-        result = refit(without(batch))
+        queue = _queue(left, _influences(fit, current, above=above, below=below))
+        batch = queue.batch_size(gap=current.strengths[above] - current.strengths[below])
+        left = queue.without(batch)
+        result = refit(left)
         if result is None or flipped(result):
             break
-        current, left = result, without(batch)
+        current = result
     else:
         return None
-    count = without(bisect_left(range(batch), True, key=lambda votes: flipped(refit(without(votes)))))
-    return None if refit(count) is None else replace(whole, count=whole.count - count)
+
+    fewest = bisect_left(range(batch), True, key=lambda votes: flips_or_unlinks(queue.without(votes)))
+    left = queue.without(fewest)
+    if refit(left) is None:
+        return None
+    return replace(whole, count=whole.count - left)
 
 
-def _next_batch(fit: Fit, current: Fit, left: Floats, above: int, below: int) -> tuple[int, Callable[[int], Floats]]:
-    """How many more votes should close the gap, and the counts that are left once any number have gone."""
-    contrast = np.zeros((fit.design.models, 1))
-    contrast[[above, below], 0] = 1, -1
-    pull = fit.design.logits(np.linalg.solve(current.design.pinned(current.information), contrast))
-    influence = (Resampler.residuals(fit.design.forecast(current.parameters)) * pull.T).ravel()
-    order = np.argsort(-influence, kind="stable")[: np.count_nonzero(influence > 0)]
-    reach, dropped = (np.concatenate([[0], np.cumsum(x)]) for x in (left[order] * influence[order], left[order]))
+def _one_row_a_slot(fit: Fit) -> Comparisons:
+    cells = fit.cells
+    outcome, pair = np.divmod(np.arange(cells.counts.size), cells.pairs)
+    return Comparisons(
+        models=fit.design.models, a=cells.first[pair], b=cells.second[pair], outcome=outcome, count=cells.counts.ravel()
+    )
 
-    def without(votes: int) -> Floats:
-        count = left.copy()
-        count[order] -= np.clip(votes - dropped[:-1], 0, left[order])
-        return count
 
-    gap = current.strengths[above] - current.strengths[below]
-    return int(min(np.interp(gap, reach, dropped), dropped[-1] / 2)) + 1, without
+def _influences(original: Fit, current: Fit, *, above: int, below: int) -> Floats:
+    """How far dropping one vote would narrow the gap in `current`, for each slot of `original`, (slots,).
+
+    That is about c·H⁻¹·x·(y - p): c is the contrast of the two models, H the information, x the vote's row of the
+    design and y - p its residual.
+    """
+    contrast = np.zeros((original.design.models, 1))
+    contrast[above] = 1
+    contrast[below] = -1
+    direction = np.linalg.solve(current.design.pinned(current.information), contrast)
+    pull = original.design.logits(direction)
+    forecast = original.design.forecast(current.parameters)
+    return (residuals(forecast) * pull.T).ravel()
+
+
+def _queue(counts: Floats, influence: Floats) -> _Queue:
+    helpful = np.count_nonzero(influence > 0)
+    order = np.argsort(-influence, kind="stable")[:helpful]
+    return _Queue(
+        counts=counts,
+        order=order,
+        cumulative_votes=np.concatenate([[0], np.cumsum(counts[order])]),
+        cumulative_influence=np.concatenate([[0], np.cumsum(counts[order] * influence[order])]),
+    )
