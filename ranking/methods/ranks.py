@@ -8,15 +8,16 @@ _EQUAL = 1e-7  # log-odds
 
 
 def ranks(strengths: Floats) -> Ints:
-    """1 for the best. Equal strengths share a rank."""
+    """Each model's rank, (models,), with 1 for the best. Equal strengths share a rank."""
     ahead: Ints = len(strengths) - np.searchsorted(np.sort(strengths), strengths + _EQUAL)
     return 1 + ahead
 
 
 def gap_errors(covariance: Floats) -> Floats:
-    """The standard error of the gap between every two models."""
+    """The standard error of the gap between every two models, (models, models)."""
     variances = np.diag(covariance)
-    errors: Floats = np.sqrt(np.maximum(variances[:, None] + variances - 2 * covariance, _EQUAL**2))
+    gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, _EQUAL**2)
+    errors: Floats = np.sqrt(gap_variances)
     return errors
 
 
@@ -26,11 +27,20 @@ def rank_ranges(strengths: Floats, draws: Floats, confidence: float) -> tuple[In
     A gap counts as clear if it exceeds the largest error, among all gaps, that `confidence` of the rounds show.
     """
     errors = gap_errors(np.atleast_2d(np.cov(draws)))
+    critical_value = np.quantile(_largest_gap_errors(draws, errors), confidence)
+    clearly_above = strengths[:, None] - strengths > critical_value * errors + _EQUAL
+    best = 1 + clearly_above.sum(axis=0)
+    worst = len(strengths) - clearly_above.sum(axis=1)
+    return best, worst
+
+
+def _largest_gap_errors(draws: Floats, errors: Floats) -> Floats:
+    """How far the gap that strays most is from its mean in each round, in standard errors, (rounds,)."""
     noise = (draws - draws.mean(axis=1, keepdims=True)).astype(np.float32)
     precision = (1 / errors).astype(np.float32)
     largest = np.zeros(draws.shape[1], np.float32)
-    for model in range(len(strengths) - 1):
-        scaled = np.abs(noise[model + 1 :] - noise[model]) * precision[model, model + 1 :, None]
+    for model in range(len(draws) - 1):  # one at a time, to spare an array of every gap in every round
+        later = slice(model + 1, None)
+        scaled = np.abs(noise[later] - noise[model]) * precision[model, later, None]
         np.maximum(largest, scaled.max(axis=0), out=largest)
-    clearly_above = strengths[:, None] - strengths > np.quantile(largest, confidence) * errors + _EQUAL
-    return 1 + clearly_above.sum(axis=0), len(strengths) - clearly_above.sum(axis=1)
+    return largest
