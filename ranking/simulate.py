@@ -8,8 +8,10 @@ from typer import Option
 
 from ranking import cli
 from ranking.errors import InputError
-from ranking.simulation.season import simulate
+from ranking.simulation.season import Season, simulate
 from ranking.simulation.world import Fault, Plan
+
+_TABLES = ("votes", "models", "truth")  # the fields of a season, each written to a file of its name
 
 app = cli.new_app()
 
@@ -27,21 +29,40 @@ def write(
     seed: Annotated[int, Option(help="The same seed gives the same arena.")] = 0,
 ) -> None:
     """Write a simulated arena: votes.csv, models.csv and truth.csv."""
+    paths = {name: out / f"{name}.csv" for name in _TABLES}
     with cli.reporting():
-        paths = {name: out / f"{name}.csv" for name in ("votes", "models", "truth")}
-        if not paths["truth"].exists() and (taken := [path for path in paths.values() if path.exists()]):
-            raise InputError(f"{taken[0]} is not from a simulation, and was left as it is. Choose another --out.")
-        plan = Plan(models, votes, voters, frozenset(faults or ()), variants, variant_spread, later_votes, seed=seed)
-        season = simulate(plan)
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            for name, path in paths.items():
-                getattr(season, name).to_csv(path, index=False, float_format="%.8g")
-        except OSError as error:
-            raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
+        _refuse_to_overwrite_real_files(paths)
+        plan = Plan(
+            models=models,
+            votes=votes,
+            voters=voters,
+            faults=frozenset(faults or ()),
+            variants=variants,
+            variant_spread=variant_spread,
+            later_votes=later_votes,
+            seed=seed,
+        )
+        _save(simulate(plan), out, paths)
     typer.echo(
         f"Wrote {votes:,} simulated votes. Try: python -m ranking.audit {paths['votes']} --models {paths['models']}"
     )
+
+
+def _refuse_to_overwrite_real_files(paths: dict[str, Path]) -> None:
+    if paths["truth"].exists():  # only a simulation leaves one
+        return
+    for path in paths.values():
+        if path.exists():
+            raise InputError(f"{path} is not from a simulation, and was left as it is. Choose another --out.")
+
+
+def _save(season: Season, out: Path, paths: dict[str, Path]) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for name, path in paths.items():
+            getattr(season, name).to_csv(path, index=False, float_format="%.8g")
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
 
 
 if __name__ == "__main__":

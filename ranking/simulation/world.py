@@ -14,8 +14,27 @@ EPOCHS = 10
 PUBLICATION_EPOCH = 5
 MAX_VOTES = 20_000_000
 
+_LIMITS = {
+    "models": (6, 1000),
+    "votes": (100, MAX_VOTES),
+    "voters": (10, 100_000),
+    "variants": (2, 200),
+    "variant_spread": (0, 1000),
+    "seed": (0, 2**63),
+}
+_BEST_POINTS = 180  # above the mean; the worst model is as far below it
+_VARIANT_POINTS = 100  # above the mean, on average
+_LATE_ENTRY_EPOCH = 3
+_RETIREMENT_EPOCH = 8
+_FEWEST_PROVIDERS = 3
+_MODELS_A_PROVIDER = 3
+_LOG_ACTIVITY_SPREAD = 1.2
+_WORDINESS_SPREAD = 0.4
+
 
 class Fault(StrEnum):
+    """A bias that can be planted, named for the audit that should find it."""
+
     SUBMISSIONS = "submissions"  # one provider tests private variants, and publishes the best
     SAMPLING = "sampling"  # one provider's models are drawn with twice the weight that is logged
     RETIREMENT = "retirement"  # one model vanishes unannounced
@@ -29,6 +48,8 @@ class Fault(StrEnum):
 
 @dataclass(frozen=True)
 class Plan:
+    """What to simulate. A value out of range raises `InputError`."""
+
     models: int = 10
     votes: int = 20_000
     voters: int = 2000
@@ -36,57 +57,75 @@ class Plan:
     variants: int = 27
     variant_spread: float = 0  # points
     later_votes: bool = True  # whether the published variant stays in the draw
-    taste: float = 0.3  # log-odds
+    taste: float = 0.3  # log-odds: the spread of voters' views of a model
     seed: int = 0
 
     def __post_init__(self) -> None:
-        ranges = {"models": (6, 1000), "votes": (100, MAX_VOTES), "voters": (10, 100_000), "variants": (2, 200)}
-        ranges |= {"variant_spread": (0, 1000), "seed": (0, 2**63)}
-        for name, (low, high) in ranges.items():
+        for name, (low, high) in _LIMITS.items():
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"--{name.replace('_', '-')} must be from {low} to {high:,}.")
 
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """Even a fair one has a late entrant, an open retirement, and unevenly active voters with tastes."""
+    """The models and voters of one arena. The published models come first, and then any private variants.
+
+    Even a fair one has a late entrant, an open retirement, and unevenly active voters with tastes.
+    """
 
     names: list[str]
-    provider: Ints
-    strength: Floats
-    wordiness: Floats
-    enters: Ints  # epoch
-    leaves: Ints
+    provider: Ints  # (models,)
+    strength: Floats  # (models,) log-odds
+    wordiness: Floats  # (models,) added to the logarithm of an answer's length
+    enters: Ints  # (models,) the first epoch in the draw
+    leaves: Ints  # (models,) the first epoch out of it
     variants: Ints  # which models are private variants
     target: int  # the model that a fault favours
-    activity: Floats  # of each voter
-    views: Floats  # (voters, models)
+    activity: Floats  # (voters,) each one's share of the votes
+    views: Floats  # (voters, models) log-odds, added to a model's strength
 
     @classmethod
     def draw(cls, plan: Plan, random: np.random.Generator) -> Self:
-        count = plan.variants if Fault.SUBMISSIONS in plan.faults else 0
-        size = plan.models + count
-        strength = np.linspace(-180, 180, plan.models)
-        if Fault.FRAGILITY in plan.faults:
-            strength[-2] = strength[-1]
-        strength = (
-            np.concatenate([random.permutation(strength), random.normal(100, plan.variant_spread, count)]) / POINTS
-        )
-        enters, leaves = np.zeros(size, int), np.full(size, EPOCHS)
-        enters[plan.models - 1], leaves[plan.models - 2] = 3, 8
+        """A random world of the planned size."""
+        variants = plan.variants if Fault.SUBMISSIONS in plan.faults else 0
+        models = plan.models + variants
+        names = [f"sim-model-{number + 1:02}" for number in range(plan.models)]
+        names += [f"sim-variant-{number + 1:02}" for number in range(variants)]
+
+        providers = max(_FEWEST_PROVIDERS, plan.models // _MODELS_A_PROVIDER)
+        provider = np.arange(models) % providers
+        provider[plan.models :] = 0  # the first provider submits all the variants
+
+        enters = np.zeros(models, int)
+        enters[plan.models - 1] = _LATE_ENTRY_EPOCH
+        leaves = np.full(models, EPOCHS)
+        leaves[plan.models - 2] = _RETIREMENT_EPOCH
         leaves[plan.models :] = PUBLICATION_EPOCH
-        providers = max(3, plan.models // 3)
-        activity = random.lognormal(0, 1.2, plan.voters)
+
+        strength = _strengths(plan, variants, random)
+        activity = random.lognormal(0, _LOG_ACTIVITY_SPREAD, plan.voters)
+        wordiness = random.normal(0, _WORDINESS_SPREAD, models)
+        views = random.standard_normal((plan.voters, models), np.float32) * plan.taste
         return cls(
-            names=[f"sim-model-{n + 1:02}" for n in range(plan.models)]
-            + [f"sim-variant-{n + 1:02}" for n in range(count)],
-            provider=np.concatenate([np.arange(plan.models) % providers, np.zeros(count, int)]),
+            names=names,
+            provider=provider,
             strength=strength,
-            wordiness=random.normal(0, 0.4, size),
+            wordiness=wordiness,
             enters=enters,
             leaves=leaves,
-            variants=np.arange(plan.models, size),
+            variants=np.arange(plan.models, models),
             target=0,
             activity=activity / activity.sum(),
-            views=random.standard_normal((plan.voters, size), np.float32) * plan.taste,
+            views=views,
         )
+
+
+def _strengths(plan: Plan, variants: int, random: np.random.Generator) -> Floats:
+    """Evenly spaced strengths in a random order for the published models, and then normal ones for the variants."""
+    ladder = np.linspace(-_BEST_POINTS, _BEST_POINTS, plan.models)
+    if Fault.FRAGILITY in plan.faults:
+        ladder[-2] = ladder[-1]
+    published = random.permutation(ladder)
+    private = random.normal(_VARIANT_POINTS, plan.variant_spread, variants)
+    strengths: Floats = np.concatenate([published, private]) / POINTS
+    return strengths
