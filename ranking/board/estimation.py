@@ -26,29 +26,53 @@ Advance = Callable[[float], None]
 """Is told how many more rounds are done."""
 
 MAX_ELO_VOTES = 20_000_000
+_FEWEST_TO_CENTRE_ON = 2  # models: one alone would get no interval
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Strengths and then effects, in log-odds."""
+    """What a method found, in log-odds. The `size` parameters are the strengths and then the effects."""
 
     values: Floats  # (size,)
     draws: Floats  # (size, rounds)
     covariance: Floats  # (size, size)
-    limits: Floats  # (2, size)
+    limits: Floats  # (2, size) lower and upper
     groups: Ints  # (models,)
     provisional: Bools  # (models,)
-    effects: list[str] = field(default_factory=list)
+    effects: list[str] = field(default_factory=list)  # their names
     method: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, eq=False)
+class _Scale:
+    """Puts parameters, (size, columns), on the board's scale."""
+
+    groups: Ints  # (models,)
+    settled: Bools  # (models,) those with enough votes to centre on
+    reference: Bools  # (models,) those that average zero on the board: the settled ones, or an anchor
+    widening: Floats  # (size, 1) for few clusters
+
+    def centre(self, parameters: Floats) -> Floats:
+        return self._centre_on(self.reference, parameters)
+
+    def widen(self, deviations: Floats) -> Floats:
+        """Widens deviations from the fit, about the settled models so that an anchor has no say, and centres them."""
+        return self.centre(self.widening * self._centre_on(self.settled, deviations))
+
+    def _centre_on(self, reference: Bools, parameters: Floats) -> Floats:
+        strengths, effects = np.split(parameters, [len(self.groups)])
+        return np.concatenate([centred(strengths, self.groups, reference), effects])
+
+
 def estimate(selection: Selection, adjusted: Adjusted, settings: Settings, advance: Advance) -> Estimate:
+    """Fits the method that the settings name, with intervals."""
     run = _elo if settings.method == Method.ELO else _paired
     return run(selection, adjusted, settings, advance)
 
 
 def fit_adjusted(adjusted: Adjusted, ties: bool = False) -> Fit:
+    """Fits the adjusted votes, without intervals. An effect that cannot be estimated raises `InputError`."""
     try:
         return fit_paired(adjusted.votes, ties)
     except ConfoundedError as error:
@@ -61,51 +85,73 @@ def fit_adjusted(adjusted: Adjusted, ties: bool = False) -> Fit:
 
 
 def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advance: Advance) -> Estimate:
+    """Bradley-Terry or Davidson's model, with intervals from the bootstrap or the sandwich."""
     fit = fit_adjusted(adjusted, ties=settings.method == Method.DAVIDSON)
-    m, groups = fit.design.models, fit.design.groups
-    provisional = (fit.votes.votes_by_model() < settings.min_votes) | fit.prior.unbounded
-    # Centred on all models, one newcomer's noise would widen every interval.
-    settled = ~provisional | (sums(groups, ~provisional, 0)[groups] < 2)  # one alone would get no interval
-    reference = or_anchor(settled, groups, selection, settings)
-    random = np.random.default_rng(settings.seed)
     method: dict[str, Any] = {"converged": fit.converged}
     warnings = _fit_warnings(fit, selection.names)
 
+    groups = fit.design.groups
+    provisional = (fit.votes.votes_by_model() < settings.min_votes) | fit.prior.unbounded
+    settled = _settled(provisional, groups)
     resampler = Resampler.of(fit)
-    factor = widening(fit, resampler, settings.confidence, refitted=settings.ci == Intervals.BOOTSTRAP)
+    scale = _Scale(
+        groups=groups,
+        settled=settled,
+        reference=or_anchor(settled, groups, selection, settings),
+        widening=widening(fit, resampler, settings.confidence, refitted=settings.ci == Intervals.BOOTSTRAP),
+    )
+    values = scale.centre(fit.parameters)[:, 0]
 
-    def centre(parameters: Floats, on: Bools = reference) -> Floats:
-        return np.concatenate([centred(parameters[:m], groups, on), parameters[m:]])
-
-    def widen(deviations: Floats) -> Floats:
-        return centre(factor * centre(deviations, settled))
-
-    values = centre(fit.parameters)[:, 0]
+    random = np.random.default_rng(settings.seed)
     draws: Floats
-    limits: Floats
     if settings.ci == Intervals.SANDWICH:
-        covariance = widen(widen(sandwich(fit, resampler)).T)
+        covariance = scale.widen(sandwich(fit, resampler))
+        covariance = scale.widen(covariance.T)  # the rows, and now the columns
         draws = values[:, None] + normal_draws(covariance, settings.rounds, random)
-        margin = NormalDist().inv_cdf((1 + settings.confidence) / 2) * np.sqrt(np.diag(covariance))
-        limits = np.array([values - margin, values + margin])
+        limits = _normal_limits(values, covariance, settings.confidence)
     else:
-        rounds = bootstrap(fit, resampler, settings.rounds, random, advance)
-        draws = values[:, None] + widen(rounds.parameters - fit.parameters)
-        covariance, limits = np.cov(draws), _percentiles(values, draws, settings.confidence)
+        rounds = bootstrap(fit, resampler, rounds=settings.rounds, random=random, advance=advance)
+        draws = values[:, None] + scale.widen(rounds.parameters - fit.parameters)
+        covariance = np.cov(draws)
+        limits = _percentiles(values, draws, settings.confidence)
         method["linearised"] = rounds.linearised
         if rounds.unconverged and fit.converged:
             warnings.append(
                 f"{plural(rounds.unconverged, 'bootstrap round')} did not converge: the intervals are rough."
             )
+
     if settings.verify:
         method["verify_difference"] = difference_from_choix(fit) * POINTS
-    effects = [*adjusted.features, *(["tie"] if fit.design.ties else [])]
-    return Estimate(values, draws, covariance, limits, groups, provisional, effects, method, warnings)
+    effects = list(adjusted.features)
+    if fit.design.ties:
+        effects.append("tie")
+    return Estimate(
+        values=values,
+        draws=draws,
+        covariance=covariance,
+        limits=limits,
+        groups=groups,
+        provisional=provisional,
+        effects=effects,
+        method=method,
+        warnings=warnings,
+    )
+
+
+def _settled(provisional: Bools, groups: Ints) -> Bools:
+    """Marks the models to centre on: those that are not provisional, or all in a group that has too few of them.
+
+    Centred on all models, one newcomer's noise would widen every interval.
+    """
+    established = ~provisional
+    too_few = sums(groups, established, 0)[groups] < _FEWEST_TO_CENTRE_ON
+    return established | too_few
 
 
 def _fit_warnings(fit: Fit, names: list[str]) -> list[str]:
     warnings = []
-    if unbounded := [names[model] for model in np.flatnonzero(fit.prior.unbounded)]:
+    unbounded = [names[model] for model in np.flatnonzero(fit.prior.unbounded)]
+    if unbounded:
         warnings.append(
             f"The votes give no finite score for {listed(unbounded)}: against the rest there are only wins, or only "
             "losses. One virtual tie was added, and the score is provisional."
@@ -121,31 +167,60 @@ def _fit_warnings(fit: Fit, names: list[str]) -> list[str]:
 
 
 def _elo(selection: Selection, adjusted: Adjusted, settings: Settings, advance: Advance) -> Estimate:
-    votes, table = adjusted.votes, selection.table
+    """Online Elo in the order of time, with intervals from the bootstrap."""
     if selection.used > MAX_ELO_VOTES:
         raise InputError(f"--method elo takes at most {MAX_ELO_VOTES:,} votes, one at a time.")
-    timed = has(table, "time") and table["time"].notna().all()
-    ordered = elo.in_order(votes, table["time"].astype("int64").to_numpy() if timed else np.zeros(len(table), int))
+    votes = adjusted.votes
+    table = selection.table
+    warnings = []
+    if has(table, "time") and table["time"].notna().all():
+        ordered = elo.in_order(votes, time=table["time"].astype("int64").to_numpy())
+    else:
+        ordered = elo.in_order(votes, time=np.zeros(len(table), int))
+        warnings.append("Not every vote has a time, so Elo takes them in the order of the rows.")
+
     groups = linked(votes.models, votes.a, votes.b)
     reference = or_anchor(np.ones(votes.models, bool), groups, selection, settings)
-    values = centred(elo.elo(ordered)[:, None], groups, reference)[:, 0]
+    strengths = elo.elo(ordered)
+    values = centred(strengths[:, None], groups, reference)[:, 0]
     random = np.random.default_rng(settings.seed)
-    draws = centred(elo.elo_rounds(ordered, settings.rounds, random, advance), groups, reference)
-    warnings = [] if timed else ["Not every vote has a time, so Elo takes them in the order of the rows."]
-    provisional = votes.votes_by_model() < settings.min_votes
+    draws = elo.elo_rounds(ordered, rounds=settings.rounds, random=random, advance=advance)
+    draws = centred(draws, groups, reference)
     limits = _percentiles(values, draws, settings.confidence)
-    return Estimate(values, draws, np.cov(draws), limits, groups, provisional, [], {"k": elo.K}, warnings)
+    return Estimate(
+        values=values,
+        draws=draws,
+        covariance=np.cov(draws),
+        limits=limits,
+        groups=groups,
+        provisional=votes.votes_by_model() < settings.min_votes,
+        method={"k": elo.K},
+        warnings=warnings,
+    )
 
 
 def or_anchor(reference: Bools, groups: Ints, selection: Selection, settings: Settings) -> Bools:
-    """An anchor is fixed in every round, so the intervals in its group are those of the gaps to it."""
+    """Marks the models to centre on, (models,): `reference`, but in an anchor's group the anchor alone.
+
+    An anchor is fixed in every round, so the intervals in its group are those of the gaps to it.
+    """
     if settings.anchor is None:
         return reference
-    anchor = find_model(settings.anchor[0], selection.names)
-    return np.where(groups == groups[anchor], np.arange(len(groups)) == anchor, reference)
+    name, _ = settings.anchor
+    anchor = find_model(name, selection.names)
+    is_anchor = np.arange(len(groups)) == anchor
+    return np.where(groups == groups[anchor], is_anchor, reference)
+
+
+def _normal_limits(values: Floats, covariance: Floats, confidence: float) -> Floats:
+    """Lower and upper limits, (2, size), if the errors are normal."""
+    margin = NormalDist().inv_cdf((1 + confidence) / 2) * np.sqrt(np.diag(covariance))
+    return np.array([values - margin, values + margin])
 
 
 def _percentiles(values: Floats, draws: Floats, confidence: float) -> Floats:
-    """The Weibull rule covers the stated share on average, however few the rounds."""
-    lower, upper = np.quantile(draws, [(1 - confidence) / 2, (1 + confidence) / 2], axis=1, method="weibull")
+    """Lower and upper limits, (2, size), from the quantiles of the draws, stretched to hold `values` if need be."""
+    tails = [(1 - confidence) / 2, (1 + confidence) / 2]
+    # The Weibull rule covers the stated share on average, however few the rounds.
+    lower, upper = np.quantile(draws, tails, axis=1, method="weibull")
     return np.array([np.minimum(lower, values), np.maximum(upper, values)])
