@@ -1,3 +1,5 @@
+"""The statistics, checked against choix, closed forms and the known truth of simulations."""
+
 import math
 
 import choix
@@ -37,15 +39,17 @@ def widths(table):
 
 def fitted(votes, ties=False, **options):
     chosen = Settings(**options)
-    return fit_paired(
-        adjust(select(ranking.read_votes(votes).load(*chosen.columns()).table, chosen), chosen).votes, ties
-    )
+    table = ranking.read_votes(votes).load(*chosen.columns()).table
+    adjusted = adjust(select(table, chosen), chosen)
+    return fit_paired(adjusted.votes, ties)
 
 
 def test_scores_agree_with_choix():
     votes, _ = simulated_votes(0, models=12, ties=0)
-    a, b, won = votes["model_a"].cat.codes, votes["model_b"].cat.codes, votes["winner"] == "model_a"
-    theirs = choix.mm_pairwise(12, list(zip(a.where(won, b), b.where(won, a), strict=True)), tol=1e-10)
+    a, b = votes["model_a"].cat.codes, votes["model_b"].cat.codes
+    a_won = votes["winner"] == "model_a"
+    winners, losers = a.where(a_won, b), b.where(a_won, a)
+    theirs = choix.mm_pairwise(12, list(zip(winners, losers, strict=True)), tol=1e-10)
     assert list(by_model(votes, rounds=2)["score"]) == approx(1000 + POINTS * theirs, abs=0.01)
 
 
@@ -111,8 +115,9 @@ def test_rank_ranges_hold_for_all_models_at_once():
         table = by_model(votes, rounds=300)
         held.append(truth.rank(ascending=False).between(table["rank_best"], table["rank_worst"]).all())
         narrowed.append((table["rank_worst"] - table["rank_best"]).mean() < 5)
-    assert np.mean(held[1::2]) >= 0.92 and np.mean(held[::2]) >= 0.92
-    assert np.mean(narrowed[::2]) > 0.8
+    far_apart, close_together = slice(0, None, 2), slice(1, None, 2)
+    assert np.mean(held[close_together]) >= 0.92 and np.mean(held[far_apart]) >= 0.92
+    assert np.mean(narrowed[far_apart]) > 0.8
 
 
 @pytest.mark.parametrize(("voters", "message"), [(1, "only 1 voter,"), (12, "only 12 voters")])
@@ -125,7 +130,7 @@ def test_few_voters_fall_back_to_votes_and_say_so(voters, message):
 def test_a_model_seen_by_one_voter_still_gets_an_honest_interval():
     votes, _ = simulated_votes(0, voters=100)
     fan = log(
-        *[("new", "model-0000", w, 0) for w in ["model_a", "model_b"] * 25],
+        *[("new", "model-0000", winner, 0) for winner in ["model_a", "model_b"] * 25],
         columns=["model_a", "model_b", "winner", "voter"],
     )
     new = by_model(pd.concat([votes, fan]), anchor="model-0000=0").loc["new"]
@@ -166,12 +171,18 @@ def test_elos_intervals_are_as_wide_as_its_scores_vary():
 
 def test_style_and_position_control_match_a_general_optimiser():
     votes, _ = simulated_votes(2, models=5, length=0.25, position=0.2)
-    a, b = (votes[[f"{f}_{side}" for f in ("length", "headers", "lists", "bold")]].to_numpy() for side in "ab")
-    z = (a - b) / (a + b + 1)
+    counts = ("length", "headers", "lists", "bold")
+    a = votes[[f"{name}_a" for name in counts]].to_numpy()
+    b = votes[[f"{name}_b" for name in counts]].to_numpy()
+    contrast = (a - b) / (a + b + 1)
     sides = np.eye(5)[votes["model_a"].cat.codes] - np.eye(5)[votes["model_b"].cat.codes]
-    x = np.column_stack([sides[:, 1:], z / z.std(axis=0), np.ones(len(z))])
-    y = np.array([1, 0, 0.5])[votes["winner"].cat.codes]
-    best = optimize.minimize(lambda w: np.logaddexp(0, x @ w).sum() - y @ x @ w, np.zeros(9)).x
+    design = np.column_stack([sides[:, 1:], contrast / contrast.std(axis=0), np.ones(len(votes))])
+    won = np.array([1, 0, 0.5])[votes["winner"].cat.codes]
+
+    def logistic_loss(parameters):
+        return np.logaddexp(0, design @ parameters).sum() - won @ design @ parameters
+
+    best = optimize.minimize(logistic_loss, np.zeros(9)).x
     standings = ranking.rank(votes, style_control=True, position_control=True, anchor="model-0000=0", ci="sandwich")
     assert list(standings.effects) == ["length", "headers", "lists", "bold", "position"]
     assert [effect.estimate for effect in standings.effects.values()] == approx(best[4:], abs=1e-4)
@@ -191,7 +202,8 @@ def test_linearised_rounds_give_the_intervals_of_exact_ones(voters):
         parameters[:13] -= parameters[:12].mean(axis=0)
         limits.append(np.quantile(parameters, [0.025, 0.975], axis=1))
         assert rounds.linearised is (most == 0)
-    error = np.abs(limits[1] - limits[0]) / (limits[0][1] - limits[0][0])
+    exact, linearised = limits
+    error = np.abs(linearised - exact) / (exact[1] - exact[0])
     assert error.mean() < 0.025 and error.max() < 0.08
 
 
@@ -201,7 +213,7 @@ def test_batched_rounds_land_where_newtons_method_does(ties):
     fit = fitted(votes, ties, position_control=True)
     counts = Resampler.of(fit).draw(np.random.default_rng(0), 30)
     batched, converged = RoundSolver(fit.design, fit.parameters, fit.information).solve(counts)
-    exact = np.hstack([maximise(fit.design, Tally.of(counts[..., r].astype(float)))[0] for r in range(30)])
+    exact = np.hstack([maximise(fit.design, Tally.of(counts[..., index].astype(float)))[0] for index in range(30)])
     assert converged.all()
     assert POINTS * np.ptp((batched - exact)[:15], axis=0).max() < 0.5
 
@@ -222,9 +234,9 @@ def test_an_effect_that_cannot_be_told_from_strength_is_refused():
 def test_reweighting_gives_the_board_of_even_sampling(basis):
     even = log(
         *[
-            (a, b, w, n)
+            (a, b, winner, count)
             for a, b, wins in [("a", "b", 8), ("b", "c", 7), ("a", "c", 3)]
-            for w, n in [("model_a", wins), ("model_b", 10 - wins)]
+            for winner, count in [("model_a", wins), ("model_b", 10 - wins)]
         ]
     )
     uneven = even.assign(count=even["count"] * [10, 10, 1, 1, 1, 1])
@@ -249,7 +261,7 @@ def test_reweighting_gives_the_board_of_even_sampling(basis):
     ],
 )
 def test_slices_count_what_they_leave_out(options, excluded):
-    votes = log(*[("ash", "birch", "tie", n) for n in (1, 2, 4, 8)]).assign(
+    votes = log(*[("ash", "birch", "tie", count) for count in (1, 2, 4, 8)]).assign(
         category=["code", "Code", "maths", None],
         language=["en", "de", "en", "en"],
         time=["2026-01-01T23:59Z", "2026-01-02T23:59Z", "2026-01-03", None],
