@@ -18,10 +18,11 @@ def unavailable():
 
 @pytest.fixture(scope="session")
 def public_data():
-    """Other people's votes, which are not in the repository. docs/development.md says where they come from."""
-    folder = Path(os.environ.get("ARENA_PUBLIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    """Other people's votes, in `shared/data` beside the checkout. docs/figures.md says where they come from."""
+    beside = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("ARENA_PUBLIC_DATA") or beside)
     if not folder.is_dir():
-        pytest.skip("the public vote logs are absent: set ARENA_PUBLIC_DATA")
+        pytest.skip(f"the public data is not at {folder}")
     return folder
 
 

@@ -33,6 +33,7 @@ class _Stream:
     def __init__(self) -> None:
         self.reply = Reply()
         self.error: ModelError | None = None
+        self.restarted = 0.0  # when the text so far turned out to be reasoning, if it did
         self._first_token_seconds: float | None = None
         self._seconds: float | None = None
 
@@ -47,6 +48,8 @@ class _Stream:
                         continue
                     if self._first_token_seconds is None:
                         self._first_token_seconds = time.monotonic() - start
+                    if event.restarts:
+                        self.restarted = time.monotonic()
                     if not event.last:
                         await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
         except ModelError as error:
@@ -113,7 +116,8 @@ class LiveTurn:
             state = await self._pace(readers)
             for reader in readers:
                 reader.cancel()
-        a, b = (stream.answer(self._shown_since - self._started) for stream in self._streams)
+        readable_since = max(self._shown_since, *(stream.restarted for stream in self._streams))
+        a, b = (stream.answer(readable_since - self._started) for stream in self._streams)
         return self._with(state, a, b)
 
     async def _pace(self, readers: list[asyncio.Task[None]]) -> State:
@@ -130,7 +134,7 @@ class LiveTurn:
             finished = [stream.reply.finish is not None for stream in self._streams]
             before = self._shown
             self._shown = pacer.advance(lengths, finished, now)
-            if before == 0 or self._shown < before:  # nothing was there to read, or it has been taken back
+            if before == 0:
                 self._shown_since = now
             if all(finished) and self._shown >= max(lengths):
                 return State.READY

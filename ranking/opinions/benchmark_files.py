@@ -115,7 +115,7 @@ def _harness_results(path: Path, document: dict[str, Any]) -> Iterator[_Result]:
 
 def _harness_model(path: Path, document: dict[str, Any]) -> str:
     """The model that a result file names, or failing that, the one in the arguments of its run."""
-    arguments = str(document.get("config", {}).get("model_args"))
+    arguments = str((document.get("config") or {}).get("model_args"))
     in_arguments = _MODEL_ARGUMENT.search(arguments)
     model: str | None = document.get("model_name")
     if model:

@@ -77,6 +77,48 @@ async def test_a_retired_model_leaves_the_draw_at_once_for_good_and_keeps_its_vo
     assert history[-1]["reason"] == "superseded"
 
 
+def test_no_wording_of_a_reason_lets_a_retired_model_back(store, ring):
+    three = [variant(name) for name in "abc"]
+    store.ledger.enrol(three, 3, ring.clock())
+    models(store.path, "retire", "a", "--reason", "removed from the config")
+    store.ledger.enrol(three, 3, ring.clock())
+    assert store.ledger.active() == {"b", "c"}
+
+
+def test_retiring_one_of_the_last_two_warns(store, ring):
+    store.ledger.enrol([variant(name) for name in "abc"], 3, ring.clock())
+    warnings = [models(store.path, "retire", name).stderr for name in "abc"]
+    assert warnings[0] == "" and "Only c is left" in warnings[1] and "No model is left" in warnings[2]
+
+
+def test_taking_private_out_of_the_config_publishes_nothing(store, ring):
+    store.ledger.enrol([variant("a"), variant("b")], 3, ring.clock())
+    edited = [replace(variant("a"), private=False), variant("b")]
+    with pytest.raises(SetupError, match='arena models publish "a"'):
+        store.ledger.enrol(edited, 3, ring.clock())
+    assert store.ledger.unpublished() == {"a", "b"}
+    models(store.path, "publish", "a")
+    store.ledger.enrol(edited, 3, ring.clock())
+    assert store.ledger.unpublished() == {"b"}
+
+
+@pytest.mark.parametrize(
+    ("others", "voted", "said", "variants"),
+    [
+        ([variant("b")], "ab", "one of 2 variants, so it also gets a corrected score.\nUnder codenames", 2),
+        ([variant("b", "Other")], "ab", "its score stands as it is.\n", 1),
+        ([variant("b"), variant("c", "Other")], "ac", "stands as it is.\nUnder codenames, the provider", 1),
+    ],
+)
+def test_publishing_says_what_the_board_then_shows(store, ring, others, voted, said, variants):
+    store.ledger.enrol([variant("a"), *others], 3, ring.clock())
+    store.logs.add("simulated", ["model_a", "model_b", "winner", "count"], [(*voted, "tie", 40)])
+    output = models(store.path, "publish", "a").stdout
+    assert said in output and ("Under codenames" in output) is ("Under codenames" in said)
+    (row,) = ranking.rank(store.path, public=True).rows
+    assert row.profile.variants == variants and (row.profile.corrected is not None) is (variants > 1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [(["publish", "ash"], "already published"), (["retire", "ahs"], 'Did you mean "ash"')],

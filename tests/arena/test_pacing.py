@@ -1,7 +1,13 @@
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
+from pytest import approx
 
-from arena.battles.pacing import LONGEST_HOLD_SECONDS, Pacer
+from arena.battles.pacing import Pacer
+
+
+def written(model, now):
+    delay, pace, length = model
+    return min(length, max(0, int((now - delay) * pace + 1e-6)))
 
 
 def play(*models):
@@ -9,7 +15,7 @@ def play(*models):
     pacer, shown = Pacer(), []
     while not shown or shown[-1] < max(length for *_, length in models):
         now = (len(shown) + 1) / 10
-        lengths = [min(length, max(0, int((now - delay) * pace + 1e-6))) for delay, pace, length in models]
+        lengths = [written(model, now) for model in models]
         shown.append(pacer.advance(lengths, [n == model[2] for n, model in zip(lengths, models, strict=True)], now))
     return shown
 
@@ -25,8 +31,17 @@ model = st.tuples(st.floats(0, 5), st.integers(20, 2000), st.integers(1, 1500))
 
 
 @given(model, model)
-def test_text_only_grows_and_is_never_held_for_long(a, b):
+@example((0, 20, 40), (0, 2000, 1500))  # at the slow model's pace, the long answer would take over a minute
+def test_text_only_grows_is_never_ahead_of_a_model_and_is_never_held_for_long(a, b):
     shown = play(a, b)
     assert shown == sorted(shown)
-    assert not any(shown[: int(10 * max(a[0], b[0]))])
-    assert len(shown) / 10 <= max(delay + length / pace for delay, pace, length in (a, b)) + LONGEST_HOLD_SECONDS + 0.3
+    for tenths, characters in enumerate(shown, 1):
+        still_writing = [written(one, tenths / 10) for one in (a, b) if written(one, tenths / 10) < one[2]]
+        assert all(characters <= so_far for so_far in still_writing)
+    all_written = max(delay + length / pace for delay, pace, length in (a, b))
+    assert len(shown) / 10 <= all_written + 10.3  # the docs promise ten seconds
+
+
+def test_a_long_answer_that_is_all_there_is_spread_evenly_over_the_ten_seconds():
+    shown = play((0, 20, 40), (0, 2000, 1040))
+    assert shown[19] == 40 and shown[69] == approx(540, abs=10) and len(shown) == approx(120, abs=1)

@@ -42,9 +42,34 @@ def test_variants_do_not_multiply_a_providers_share():
     def share(variants):
         names = [f"m{n}" for n in range(10 + variants)]
         wins = np.pad(np.full((10, 10), 200.0), (0, variants))
-        return Odds.informative(names, dict.fromkeys(names[10:], "one"), wins, names).chances[10:].sum()
+        chances = Odds.informative(names, dict.fromkeys(names[10:], "one"), wins, names).chances
+        return 1 - np.triu(chances[:10, :10]).sum()
 
-    assert share(5) == approx(share(1), rel=0.03)
+    assert share(5) == approx(share(1), rel=0.001)
+
+
+@pytest.mark.parametrize("models", [3, 4, 6, 12])
+def test_siblings_meet_about_as_often_as_each_meets_another_model(models):
+    simulation = Simulation(0, models, spread=30)
+    for _ in range(40):
+        simulation.play(simulation.odds("informative", dict.fromkeys(simulation.names[:2], "family")))
+    met = simulation.wins + simulation.wins.T
+    assert met[0, 1] == approx(met[:2, 2:].mean(), rel=0.4)
+    assert met[0, 1] >= 0.4 * 2000 / (models * (models - 1) / 2)  # of what uniform draws would give
+
+
+@given(st.lists(st.integers(0, 3), min_size=2, max_size=10), st.integers(0, 10**6))
+def test_any_grouping_gives_every_pair_a_chance_and_no_group_more_than_its_cap(groups, seed):
+    names = [f"m{number}" for number in range(len(groups))]
+    wins = np.random.default_rng(seed).choice([0.0, 3.0, 900.0], (len(names), len(names)))
+    chances = Odds.informative(names, dict(zip(names, map(str, groups), strict=True)), wins, names).chances
+    pairs = chances[np.triu_indices(len(names), 1)]
+    assert pairs.sum() == approx(1) and pairs.min() > 0 and chances == approx(chances.T)
+    even = min(1, 2 / len(set(groups)))
+    for group in set(groups):
+        others = np.array(groups) != group
+        share = 1 - np.triu(chances[np.ix_(others, others)]).sum()
+        assert share <= even + HEADROOM * (1 - even) + 1e-9
 
 
 def test_newcomers_settle_in_far_fewer_votes_and_the_audit_is_clear():

@@ -6,6 +6,7 @@ import resource
 import socket
 import sqlite3
 import sys
+import threading
 from contextlib import closing
 
 import aiohttp
@@ -106,16 +107,19 @@ async def test_a_prompt_cannot_go_round_the_queue(models, ann):
 
 
 async def test_a_battle_streams_to_its_end_while_many_other_pages_come_and_go(arena, scripts, ann):
-    scripts["ash"] = scripts["birch"] = SLOW
-    stream = ann.messages("ask", "Go on", "")
-    while "word" not in ann.received:
-        await anext(stream)
+    crowd_has_gone = threading.Event()
+    scripts["ash"] = scripts["birch"] = Script("word " * 20 + "finally", last_token_waits_for=crowd_has_gone)
+    asking = asyncio.create_task(ann.ask("Go on"))
+    await asyncio.to_thread(eventually, lambda: "word" in ann.received)
     async with Volunteer(arena.url) as bob:
         for page in range(450):  # more than Gradio is let remember
             bob.page = str(page)
             await bob.do("load")
-    await ann.do("stop")
-    assert "process_completed" in [message["msg"] async for message in stream]
+    assert not asking.done() and "finally" not in ann.received
+    crowd_has_gone.set()
+    assert await asking == ""
+    assert all("finally" in json.dumps(pane) for pane in ann.panes)
+    assert await ann.vote() == "" and "Your vote is saved" in ann.panel
 
 
 async def test_a_voter_past_the_rate_is_asked_to_wait(ann):

@@ -6,14 +6,11 @@ import json
 import pytest
 
 from arena.battles import live_turn
-from arena.battles.exclusions import exclusion
-from arena.config import Limits
 from arena.errors import RefusedError
-from arena.models.entrant import Entrant
-from arena.records import Answer, Battle, State, Turn, Verdict
+from arena.records import State, Verdict
 from arena.store import StoreError
 from arena.web.render.scene import Painter
-from serving.chat import Sampling
+from tests.support.commands import eventually
 from tests.support.scripted import Script
 
 SLOW = Script("word " * 500, pause=0.05)
@@ -145,12 +142,14 @@ async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):
     server.scripts["birch"] = SLOW
     await ring.referee.ask("ann", None, "Hello")
     async for battle in ring.turns.watch("ann"):
-        if battle.said(0):
+        if any(battle.said(side).startswith("word " * 8) for side in (0, 1)):
             await ring.referee.stop("ann")
     assert battle.state is State.STOPPED
-    assert all(row["text"] for row in ring.query("SELECT text FROM answers"))
-    await asyncio.sleep(0.2)
-    assert server.disconnects == 1
+    stopped, whole = ring.query("SELECT text, finish_reason, failure FROM answers ORDER BY finish_reason")
+    assert whole == {"text": "Paris is the capital.", "finish_reason": "stop", "failure": None}
+    assert (stopped["finish_reason"], stopped["failure"]) == (None, None)
+    assert 8 <= stopped["text"].count("word") < 100 and SLOW.text.startswith(stopped["text"])
+    await asyncio.to_thread(eventually, lambda: server.disconnects == 1, 5)  # the model would write for 25 s
 
 
 async def test_a_turn_that_nobody_watches_is_abandoned(ring, server, monkeypatch):
@@ -247,22 +246,6 @@ async def test_text_that_sqlite_cannot_hold_loses_only_those_characters(ring, se
     assert "half \ufffd nul \ufffd end" in vote.values()
 
 
-@pytest.mark.parametrize(
-    ("text", "named"),
-    [
-        ("I am **PaLM**.", True),
-        ("I'm palm, hello", True),
-        ("As Palm 2 chat", True),
-        ("Made by Cohere.", True),
-        ("Palm oil is coherent.", False),
-    ],
-)
-def test_only_whole_names_give_a_model_away(text, named):
-    entrant = Entrant("palm-2", "m", Sampling(1, 1, 1), provider="Cohere", aliases=("PaLM",))
-    battle = Battle("id", "ann", (entrant, entrant), State.READY, (Turn("Hi", (Answer(text), Answer("Hello"))),))
-    assert (exclusion(battle, Verdict.A, 60, 0, Limits()) == "named_itself") is named
-
-
 async def test_votes_too_quick_to_read_or_past_the_cap_on_one_prompt_are_excluded(ring, server):
     server.scripts["ash"] = Script("word " * 200)
     for prompt, reading in [
@@ -272,6 +255,16 @@ async def test_votes_too_quick_to_read_or_past_the_cap_on_one_prompt_are_exclude
         await ring.referee.vote("ann", (await ring.ask(prompt, reading=reading)).ticket, Verdict.A)
     reasons = [row["excluded"] for row in ring.query("SELECT excluded FROM vote_log ORDER BY time")]
     assert reasons == ["too_quick", *[None] * 5, "repeated_prompt"]
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+async def test_time_spent_on_reasoning_is_not_time_to_read(ring, server, opening):
+    """Reasoning takes 2 s, and the vote comes at 3 s: too soon for 800 characters, which take 2 s to skim."""
+    thinker = Script(f"{opening}{'Hmm. ' * 20}</think>\n{'x' * 400}", pause=0.1)
+    server.scripts |= {"ash": thinker, "birch": Script("y" * 400)}
+    await ring.referee.vote("ann", (await ring.ask(reading=3)).ticket, Verdict.A)
+    (vote,) = ring.query("SELECT excluded, seconds_to_vote FROM vote_log")
+    assert vote["excluded"] == "too_quick" and vote["seconds_to_vote"] < 1.2
 
 
 async def test_a_conversation_too_long_for_one_model_ends_alike_for_both(ring, server):

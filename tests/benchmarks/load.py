@@ -31,7 +31,12 @@ from tests.support.volunteer import Volunteer
 TOKENS, PACE = 200, 40
 LIMITS = '[limits]\nvoter_rate = "1000/second"\naddress_rate = "10000/second"\n[pool]\nmax_requests = 4000\n'
 # The same arena with a frame for every token of either answer.
-EVERY_TOKEN = f"from arena import cli; from arena.battles import live_turn as t; t.frame_seconds = lambda _: 1 / {2 * PACE}; cli.main()"
+EVERY_TOKEN = f"""
+from arena import cli
+from arena.battles import live_turn
+live_turn.frame_seconds = lambda _: 1 / {2 * PACE}
+cli.main()
+"""
 
 
 def serve_models(pipe, pause):

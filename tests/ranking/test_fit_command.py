@@ -95,3 +95,8 @@ def test_importing_ranking_loads_nothing_heavy():
         [sys.executable, "-c", "import ranking, sys; print(*sys.modules)"], text=True
     ).split()
     assert not {"gradio", "torch", "matplotlib", "plotly", "altair", "arena", "serving"} & set(loaded)
+
+
+def test_a_judges_name_without_verdicts_is_refused():
+    result = fit(BASE, "--judge-name", "owl")
+    assert result.exit_code == 2 and "Pass that too" in result.stderr

@@ -11,6 +11,8 @@ from functools import lru_cache
 import uvloop
 from aiohttp import web
 
+LONGEST_WAIT_SECONDS = 60
+
 
 @dataclass
 class Script:
@@ -24,6 +26,7 @@ class Script:
     raw: tuple[int, bytes] | None = None  # a recorded status and body, replayed in small pieces
     headers: dict[str, str] = field(default_factory=dict)  # of an error
     error: object = None  # the body of an error, as a vendor words it
+    last_token_waits_for: threading.Event | None = None
 
 
 def events(*chunks):
@@ -131,6 +134,8 @@ class ScriptedServer:
         for number, token in enumerate(tokens):
             if number == script.die_after:
                 return
+            if script.last_token_waits_for and number == len(tokens) - 1:
+                await asyncio.to_thread(script.last_token_waits_for.wait, LONGEST_WAIT_SECONDS)
             await response.write(encoded(model, token))
             if (ahead := start + (number + 1) * script.pause - time.monotonic()) > 0:
                 await asyncio.sleep(ahead)

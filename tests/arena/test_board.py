@@ -1,0 +1,59 @@
+"""The standings that an arena stores for its Leaderboard tab."""
+
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+import ranking
+from arena.board.leaderboard import Leaderboard
+from arena.store.boards import Fitted
+
+COLUMNS = ["model_a", "model_b", "winner", "count"]
+
+
+@pytest.fixture
+async def fitted(store):
+    store.logs.add("simulated", COLUMNS, [("ash", "<b>irch", "model_a", 30), ("ash", "<b>irch", "model_b", 10)])
+    leaderboard = Leaderboard(store)
+    await leaderboard.refresh()
+    return await leaderboard.latest()
+
+
+def test_what_is_stored_is_the_standings_as_data(store, fitted):
+    report = json.loads(store.boards.latest().report)["report"]
+    stored = [(row["model"], row["score"]) for row in report["boards"][0]["rows"]]
+    assert stored == [(row.model, row.score) for row in ranking.rank(store.path).rows]
+    assert "summary" not in json.dumps(report["audits"]) and "<t" not in json.dumps(report)
+    assert fitted.is_current and "&lt;b&gt;irch" in fitted.html and "<b>irch" not in fitted.html
+
+
+@pytest.mark.parametrize("script", ["exit 1", """echo '{"report": {"boards": ['""", """echo '{"report": {}}'"""])
+async def test_a_refit_that_fails_or_is_cut_short_leaves_the_last_board(store, fitted, script, tmp_path, monkeypatch):
+    broken = tmp_path / "python"
+    broken.write_text(f"#!/bin/sh\n{script}\n")
+    broken.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(broken))
+    store.logs.add("simulated", COLUMNS, [("ash", "oak", "tie", 1)])
+    leaderboard = Leaderboard(store)
+    await leaderboard.refresh()
+    latest = await leaderboard.latest()
+    assert (latest.html, latest.is_current) == (fitted.html, False)
+
+
+async def test_a_board_in_another_releases_shape_is_fitted_again(store, fitted):
+    with closing(sqlite3.connect(store.path)) as connection, connection:
+        connection.execute("""UPDATE board SET report = '{"rows": []}'""")
+    leaderboard = Leaderboard(store)
+    assert (await leaderboard.latest()).html is None
+    await leaderboard.refresh()
+    assert (await leaderboard.latest()).html == fitted.html
+
+
+def test_a_slow_fit_does_not_replace_one_of_later_votes(store):
+    for revision in (5, 9, 7):
+        store.boards.save(Fitted(revision, datetime.now(UTC), None))
+    assert store.boards.latest().revision == 9
