@@ -23,12 +23,12 @@ LOGS = {
 }
 
 
-def measure(*command, repeats=3):
+def measure(*command, repeats=3, cwd=None):
     """The least CPU seconds of some runs (or the seconds that they print), and the peak megabytes."""
     results = []
     for _ in range(repeats):
         with tempfile.TemporaryFile() as output:
-            process = subprocess.Popen(list(map(str, command)), stdout=output, env=os.environ | ONE_THREAD)
+            process = subprocess.Popen(list(map(str, command)), stdout=output, env=os.environ | ONE_THREAD, cwd=cwd)
             _, status, usage = os.wait4(process.pid, 0)
             assert status == 0, command
             output.seek(0)
@@ -37,6 +37,16 @@ def measure(*command, repeats=3):
             (float(words[0]) if len(words) == 1 else usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
         )
     return min(results)
+
+
+def beside_release(commit, *command):
+    """The least seconds of today's code and of a released commit's, which take turns."""
+    with tempfile.TemporaryDirectory() as released:
+        archive = subprocess.check_output(["git", "archive", commit])
+        subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
+        runs = [[measure(*command, repeats=1, cwd=tree) for tree in (None, released)] for _ in range(7)]
+    ours, theirs = map(min, zip(*runs, strict=True))
+    return ours, (commit, theirs[0])
 
 
 def step(name, path):
@@ -75,6 +85,7 @@ def step(name, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", help="the Python that has arenakit, arena-rank and choix")
+    parser.add_argument("--released", metavar="COMMIT", help="also time the plain command of this commit")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "simulated-votes")
     parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -104,6 +115,8 @@ def main():
     fit = (sys.executable, "-m", "ranking.fit")
     print("| Task | CPU seconds | Peak MB | Against | Ours over theirs |\n|---|---|---|---|---|")
     plain = ("the plain command", report("The plain command", measure(*fit, logs["plain"]), peer("arenakit", "plain")))
+    if options.released:
+        report("The same", *beside_release(options.released, *fit, logs["plain"]))
     rounds = report("Fit and 1,000 rounds, by vote", measure(*own, "rounds", logs["plain"]), peer("choix", "plain"))
     report("The same by voter", measure(*own, "rounds", logs["voters"]), ("by vote", rounds))
     report("The style-controlled fit", measure(*own, "style-fit", logs["style"]), peer("arena-rank", "style"))
