@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from ranking.audit.evidence import Evidence
-from ranking.audit.results import Result
-from ranking.audit.runner import audit_evidence, chosen, columns_for
 from ranking.board.build import build_standings
 from ranking.board.estimation import Advance
 from ranking.board.inputs import Inputs, gather_inputs
@@ -16,7 +13,6 @@ from ranking.board.signatures import takes_settings
 from ranking.board.standings import Standings
 from ranking.errors import InputError
 from ranking.logs.files import Source
-from ranking.logs.models import model_table
 from ranking.logs.votelog import VoteLog, as_log
 from ranking.opinions.benchmark_files import read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
@@ -59,9 +55,11 @@ def run_audits(
     `models` is the model table, `only` names the audits to run, and `benchmark` is a test set to look for among the
     prompts. Bad input raises `InputError`.
     """
+    from ranking.audit.runner import audit_log, chosen, columns_for  # here, so that a plain fit loads no audit
+
     names = chosen(only)
     log = as_log(votes, columns_for(names))
-    results = audits_of(log, models, names, None if benchmark is None else Path(benchmark))
+    results = audit_log(log, models, names, None if benchmark is None else Path(benchmark))
     return word_audits(results, Audience.MAINTAINER)
 
 
@@ -91,11 +89,3 @@ def standings_of(inputs: Inputs, settings: Settings, advance: Advance = lambda _
         advance,
         refine=lambda estimate, people, adjusted: with_judge(estimate, people, adjusted, judge, settings),
     )
-
-
-def audits_of(
-    log: VoteLog, models: Source | None, names: Sequence[str], benchmark: Path | None, advance: Advance = lambda _: None
-) -> list[Result]:
-    """Runs the audits in `names`."""
-    evidence = Evidence(log.table, model_table(models, log, battle_counts="sampling" in names), benchmark)
-    return audit_evidence(evidence, names, advance)

@@ -13,7 +13,6 @@ from ranking.board.settings import Settings
 from ranking.board.signatures import takes_settings
 from ranking.opinions.benchmark_files import is_benchmark_file, read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
-from ranking.report.gather import REPORT_COLUMNS, gather_report
 from ranking.report.text import Format, format_standings
 
 VERIFY_TOLERANCE = 0.01  # points
@@ -43,8 +42,10 @@ def fit(
     """Rank models from pairwise votes, with intervals and rank ranges."""
     optional = api.columns_to_rank(settings, judge)
     if out:
+        from ranking.report import gather, site  # the audits and the charting library are slow to import
+
         settings = replace(settings, public=True)
-        optional |= REPORT_COLUMNS
+        optional |= gather.REPORT_COLUMNS
     logs, benchmark_files = _sort_paths(votes or [], benchmarks or [])
     log = cli.open_log(logs, database, columns, skip_invalid, optional)
     verdicts = api.verdicts_of(judge, judge_name, settings)
@@ -55,9 +56,7 @@ def fit(
         if scores is not None:
             standings = with_benchmarks(standings, scores)
         if out:
-            from ranking.report.site import publish  # the charting library is slow to import
-
-            publish(out, standings, gather_report(standings, inputs, settings), inputs.log, models)
+            site.publish(out, standings, gather.gather_report(standings, inputs, settings), inputs.log, models)
 
     typer.echo(format_standings(standings, form))
     cli.warn(standings.warnings)

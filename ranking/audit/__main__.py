@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ranking import api, cli
-from ranking.audit.runner import AUDITS, chosen, columns_for
+from ranking import cli
+from ranking.audit.runner import AUDITS, audit_log, chosen, columns_for
 from ranking.report.audit_text import format_audits
 
 app = cli.new_app()
@@ -31,7 +31,7 @@ def audit(
         names = chosen(only)
         log = cli.open_log(votes, database, columns, skip_invalid, columns_for(names))
         with cli.progress("Auditing", len(names)) as advance:
-            results = api.audits_of(log, models, names, benchmark, advance)
+            results = audit_log(log, models, names, benchmark, advance)
     typer.echo(format_audits(results, form, everything))
     cli.warn(log.warnings)
     if strict and any(result.flagged for result in results):

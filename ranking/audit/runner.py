@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ranking.audit import connectivity, fragility, position, prompts, retirement, sampling, style, submissions, voters
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import CannotAuditError, Outcome, Result
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
-from ranking.logs.votelog import USUAL
+from ranking.logs.files import Source
+from ranking.logs.models import model_table
+from ranking.logs.votelog import USUAL, VoteLog
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,18 @@ def chosen(only: Sequence[str] | None) -> list[str]:
 def columns_for(names: Sequence[str]) -> set[str]:
     """The optional columns of the log that these audits use."""
     return {*USUAL, *(column for name in names for column in AUDITS[name].columns)}
+
+
+def audit_log(
+    log: VoteLog,
+    models: Source | None,
+    names: Sequence[str],
+    benchmark: Path | None = None,
+    advance: Callable[[float], None] = lambda _: None,
+) -> list[Result]:
+    """Runs each of the audits in `names`, with the model table at `models` or else that of the log's database."""
+    table = model_table(models, log, battle_counts="sampling" in names)
+    return audit_evidence(Evidence(log.table, table, benchmark), names, advance)
 
 
 def audit_evidence(

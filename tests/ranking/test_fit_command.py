@@ -92,9 +92,10 @@ def test_names_stay_text_in_every_format(tmp_path):
 
 def test_importing_ranking_loads_nothing_heavy():
     loaded = subprocess.check_output(
-        [sys.executable, "-c", "import ranking, sys; print(*sys.modules)"], text=True
+        [sys.executable, "-c", "import ranking.fit, sys; print(*sys.modules)"], text=True
     ).split()
     assert not {"gradio", "torch", "matplotlib", "plotly", "altair", "arena", "serving"} & set(loaded)
+    assert not {"jinja2", "pydantic", "scipy.stats", "ranking.audit.runner"} & set(loaded)
 
 
 def test_a_judges_name_without_verdicts_is_refused():

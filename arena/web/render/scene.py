@@ -1,6 +1,7 @@
 """Turns a battle into what the Battle tab shows."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -69,7 +70,7 @@ class Painter:
                 html = render("draft.html", body=Markup(self._drafts[side].render(answer.text)))
             else:
                 html = _answer(Answer(visible_answers(battle)[-1][side]), shows_reasoning=False)
-            chat.append(("user", render("prompt.html", prompt=turn.prompt)))
+            chat.append(("user", _prompt(turn.prompt)))
             chat.append(("assistant", html))
         return chat
 
@@ -87,6 +88,11 @@ def _is_answered(battle: Battle) -> bool:
     """Whether the last turn ran to its end."""
     cut_off = battle.state in {State.ANSWERING, State.FAILED, State.STOPPED}
     return not cut_off and all(answer.finish_reason for answer in battle.turns[-1].answers)
+
+
+@lru_cache(maxsize=512)  # it is drawn again with every frame
+def _prompt(prompt: str) -> str:
+    return render("prompt.html", prompt=prompt)
 
 
 def _answer(answer: Answer, shows_reasoning: bool) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from ranking import api, read_votes
+from ranking import read_votes
 from ranking.audit.results import Finding, Result
-from ranking.audit.runner import AUDITS, columns_for
+from ranking.audit.runner import AUDITS, audit_log, columns_for
 from ranking.report.audits import word_audits
 from ranking.report.messages import SUMMARIES, Audience
 from ranking.simulation.season import simulate
@@ -25,7 +25,7 @@ def results():
     inputs = [(season.votes, season.models) for season in seasons] + [(CASES / "two-groups.csv", None)]
     names = list(AUDITS)
     logs = [(read_votes(votes).load(*columns_for(names)), models) for votes, models in inputs]
-    return [result for log, models in logs for result in api.audits_of(log, models, names, None)]
+    return [result for log, models in logs for result in audit_log(log, models, names)]
 
 
 def sentences(results, audience):
