@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from arena.config import Limits
-from arena.models.mentions import claims_maker, introduces_itself, mentions
+from arena.models.mentions import claims_maker, introduces_itself, mentions, mentions_any
 from arena.records import Battle, Verdict
 
 _ENOUGH_SECONDS = 5  # to see that one of two long answers is nonsense
@@ -51,8 +51,17 @@ def _names_its_maker(battle: Battle, side: int) -> bool:
     other = battle.said(1 - side)
     if claims_maker(own, provider):
         return not claims_maker(other, provider)
-    asked = any(mentions(turn.prompt.lower(), provider.lower()) for turn in battle.turns)
-    return not asked and not mentions(other, provider)
+    if mentions(other, provider):
+        return False
+    asked = any(mentions_any(turn.prompt, [provider]) for turn in battle.turns)
+    return not asked or _each_names_only_its_own_maker(battle)
+
+
+def _each_names_only_its_own_maker(battle: Battle) -> bool:
+    """As when the prompt lists some makers, and asks each model to pick."""
+    makers = [entrant.provider for entrant in battle.entrants]
+    named = [[maker is not None and mentions(battle.said(side), maker) for maker in makers] for side in (0, 1)]
+    return named == [[True, False], [False, True]]
 
 
 def _seconds_to_skim(battle: Battle, limits: Limits) -> float:

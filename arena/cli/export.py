@@ -54,11 +54,13 @@ def export(
             if not total:
                 raise SetupError("There are no votes to export yet.")
             with progress("Exporting", total) as advance:
-                rows = write_export(plan, reader, advance)
+                contents = write_export(plan, reader, advance)
             of_unknown_privacy = reader.unintroduced() if judge and not name_private else []
 
-    typer.echo(f"Wrote {plural(rows, 'row')} to {file}, with {plan.model_table.name} and {plan.card.name}.")
-    if not rows:
+    typer.echo(f"Wrote {plural(contents.rows, 'row')} to {file}, with {plan.model_table.name} and {plan.card.name}.")
+    if contents.withheld:
+        typer.echo(f"Withheld the text of {plural(contents.withheld, 'battle')}: reported, or naming a private model.")
+    if not contents.rows:
         warn([f"No vote suits this layout. {plan.shape.about}"])
     if of_unknown_privacy:
         warn([_unknown_privacy(of_unknown_privacy)])

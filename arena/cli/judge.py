@@ -71,7 +71,7 @@ def judge(
         with opened(database, create=bool(prompts)) as store:
             if not prompts and not store.judgements.count_battles():
                 raise SetupError("There are no finished battles to judge yet. --prompts FILE plays some.")
-            store.ledger.introduce(roster.everyone(settings))
+            store.ledger.introduce([work.judge, *work.players])
             keys = Keys(store.judgements.is_old_key)
             run = asyncio.run(_run(work, settings, store, keys))
             label = work.rubric.label(work.judge.name, keys)

@@ -36,7 +36,7 @@ def publish(name: Name, reason: Reason = NO_REASON, database: DatabaseOption = D
     elif effects.variants > 1:
         typer.echo(f"Published {name}. It was one of {effects.variants} variants, so it also gets a corrected score.")
     else:
-        typer.echo(f"Published {name}. No other variant of its family has votes, so its score stands as it is.")
+        typer.echo(f"Published {name}. It was not chosen over a variant with votes, so its score stands as it is.")
     if effects.disclosed:
         siblings = listed(effects.disclosed, most=len(effects.disclosed))
         typer.echo(f"Under codenames, the provider, the family and any score of {siblings} are now public too.")
@@ -51,7 +51,9 @@ def retire(name: Name, reason: Reason = NO_REASON, database: DatabaseOption = DE
     typer.echo(f"Retired {name}. It is out of the draw, and its votes still count.")
     if len(left) < 2:
         who = f"Only {min(left)} is" if left else "No model is"
-        warn([f"{who} left, and a battle needs at least two. Add another to the config, and restart the arena."])
+        warn(
+            [f"{who} left, and a battle needs at least two. The arena will not start again until the config has more."]
+        )
 
 
 @app.command()

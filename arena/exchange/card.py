@@ -14,7 +14,7 @@ from ranking.toolkit import describe_exclusions, for_markdown
 
 _MASKING = (
     "E-mail addresses, phone and card numbers, IP addresses and API keys are masked. The text of a battle is withheld "
-    "if it was reported, or if it would give away a model that is under a codename. Masking goes by shape, so it "
+    "if it was reported, or if it holds a known name of a model that is under a codename. Masking goes by shape, so it "
     "cannot catch names, postal addresses, account numbers, passwords, keys of unknown form, details spelt out or "
     "disguised, local phone numbers of most countries, or anything that identifies someone by context. Read a sample "
     "before publishing. Style counts are of the text before masking."
@@ -30,6 +30,7 @@ class Contents:
     days: set[str] = field(default_factory=set)
     sources: Counter[str] = field(default_factory=Counter)
     excluded: Counter[str] = field(default_factory=Counter)
+    withheld: int = 0  # battles, of their text
 
     @property
     def rows(self) -> int:

@@ -25,8 +25,8 @@ _MODEL_COLUMNS = (
 )
 
 
-def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]) -> int:
-    """Writes the three files, and returns the number of rows. If it fails, none of them changes."""
+def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]) -> Contents:
+    """Writes the three files, and returns what they hold. If it fails, none of them changes."""
     write_votes = writer_for(plan.path)
     models = reader.models([*_MODEL_COLUMNS, "codename"])
     if plan.name_private:
@@ -36,7 +36,7 @@ def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]
     contents = Contents()
 
     def batches() -> Iterator[list[Row]]:
-        for batch in _public_batches(plan, reader, view):
+        for batch in _public_batches(plan, reader, view, contents):
             rows = [shaped for row in batch for shaped in plan.shape.rows(row)]
             contents.add(rows)
             advance(len(batch))
@@ -49,10 +49,10 @@ def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]
         described = [row for row in map(view.describe, models) if row["model"] in contents.models]
         write_csv(table, dict.fromkeys(_MODEL_COLUMNS), [sorted(described, key=lambda row: row["model"])])
         card.write_text(data_card(plan, contents, _public_filters(plan, view)), encoding="utf-8")
-    return contents.rows
+    return contents
 
 
-def _public_batches(plan: Plan, reader: LogReader, view: PublicView) -> Iterator[list[Row]]:
+def _public_batches(plan: Plan, reader: LogReader, view: PublicView, contents: Contents) -> Iterator[list[Row]]:
     """The rows as the public may see them. All that is written comes from these."""
     reported = reader.reported()
     columns = [*(JUDGED if plan.judge else PLAIN), *(TEXT if plan.with_text else ())]
@@ -61,6 +61,7 @@ def _public_batches(plan: Plan, reader: LogReader, view: PublicView) -> Iterator
             if plan.with_text:
                 withheld = row["battle_id"] in reported or _gives_away(row, view)
                 row.update(dict.fromkeys(TEXT) if withheld else _masked_text(row))
+                contents.withheld += withheld
             if row["voter"]:
                 row["voter"] = view.judge(row["voter"]) if plan.judge else pseudonym(row["voter"], plan.salt)
             row["model_a"] = view.name(row["model_a"])

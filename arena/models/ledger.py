@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
@@ -81,6 +81,16 @@ def entries_for(entrants: Sequence[Entrant], known: Known, private_cap: int) -> 
     for name, status in known.items():
         if not status.retired and name not in drawn:
             yield Entry(name, Event.RETIRED, "removed from the config")
+
+
+def check_enter_in_private(entrants: Sequence[Entrant], judged_in_private: Collection[str]) -> None:
+    """Refuses to let a model enter in public when its verdicts may have been exported under a codename."""
+    for entrant in entrants:
+        if entrant.name in judged_in_private and not entrant.private:
+            raise SetupError(
+                f'`arena judge` knows "{entrant.name}" as private, and the config no longer has private = true for it. '
+                "Put that line back. Once the model has entered, `arena models publish` can publish it."
+            )
 
 
 def new_codename(random: Random) -> str:

@@ -13,8 +13,9 @@ _SPACED_LETTER = rf"[^\W_{_UNSPACED}]"
 _GAP = r"[\s*_-]{0,5}"  # between a name's words, where there can also be Markdown's emphasis
 _I_AM = r"I am|I['’]m|my name is|I am called|call me|我是|我叫|我的名字是|私は|わたしは|私の名前は|저는|나는"
 _MADE_BY = r"(?:I am|I['’]m|I was)(?: [\w-]+,?){0,6} (?:made|built|created|developed|trained) by|我是由|我由"
+_MY_MAKER = r"my (?:maker|creator|developer) is"
 _FIRST_WORD = re.compile(r"[^\W\d_]{3,}")
-_DISTINCTIVE_CHARS = 5  # a term this long is seldom part of another word by chance
+DISTINCTIVE_CHARS = 5  # a term this long is seldom part of another word by chance
 
 
 def mentions(text: str, term: str) -> bool:
@@ -33,7 +34,7 @@ def mentions_any(text: str, terms: Iterable[str]) -> bool:
 
 def hints_at_any(text: str, terms: Iterable[str]) -> bool:
     """As `mentions_any`, but a long term also counts inside another word."""
-    return any(_search(_words(term) if len(term) >= _DISTINCTIVE_CHARS else _whole(term), text) for term in terms)
+    return any(_search(_words(term) if len(term) >= DISTINCTIVE_CHARS else _whole(term), text) for term in terms)
 
 
 def introduces_itself(text: str, entrant: Entrant) -> bool:
@@ -41,14 +42,19 @@ def introduces_itself(text: str, entrant: Entrant) -> bool:
 
     Only here does a name's first word count, for one such as "llama" is too common elsewhere.
     """
-    first_word = _FIRST_WORD.match(entrant.name.rpartition("/")[2])
-    names = [entrant.name, *entrant.aliases, *([first_word[0]] if first_word else [])]
+    names = [entrant.name, first_word(entrant.name), *entrant.aliases]
     return any(_search(_after(_I_AM, name), text) for name in names)
+
+
+def first_word(name: str) -> str:
+    """As "llama" of "meta/llama-3-8b". A name that starts with no word is given whole."""
+    found = _FIRST_WORD.match(name.rpartition("/")[2])
+    return found[0] if found else name
 
 
 def claims_maker(text: str, provider: str) -> bool:
     """Whether the text says that its writer was made by this provider."""
-    return _search(_after(_MADE_BY, provider), text)
+    return _search(_after(f"{_MADE_BY}|{_MY_MAKER}", provider), text)
 
 
 def _search(pattern: str, text: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:

@@ -14,13 +14,14 @@ from typing import Any, Self
 import pandas as pd
 
 from arena.models.entrant import Entrant
-from arena.models.mentions import hints_at_any, introduces_itself, mentions_any
+from arena.models.mentions import DISTINCTIVE_CHARS, first_word, hints_at_any, mentions_any
 from ranking.toolkit import Disclosure, choices
 
 Row = Mapping[str, Any]
 """A model, with the columns of a model table."""
 
 _PSEUDONYM_CHARS = 16
+_COMMON_LICENCE_CHARS = 6  # one as short as "MIT", "other" or "custom" is an everyday word, and points to nobody
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,17 @@ class PublicView:
         """`descriptions` are all that the config has ever given, since an old alias is still a clue."""
         self._disclosure = disclosure
         self._unpublished = {name.casefold(): name for name in disclosure.codenames}
-        self._descriptions: dict[str, list[Entrant]] = defaultdict(list)
+        self._clues: dict[str, set[str]] = defaultdict(set)  # that tell only beside the model's own codename
+        secret_names: set[str] = set()
+        public_names: set[str] = set()
         for entrant in descriptions:
+            names = {name.casefold() for name in _names(entrant)}
             if entrant.name in disclosure.codenames:
-                self._descriptions[entrant.name.casefold()].append(entrant)
+                self._clues[entrant.name.casefold()] |= _clues(entrant)
+                secret_names |= {name for name in names if len(name) >= DISTINCTIVE_CHARS}
+            else:
+                public_names |= names
+        self._secret_names = {*disclosure.codenames, *(secret_names - public_names)}  # that tell anywhere
 
     @classmethod
     def of(cls, models: Sequence[Row], descriptions: Iterable[Entrant]) -> Self:
@@ -99,10 +107,9 @@ class PublicView:
 
         Such text must be withheld whole, for the words around a blank would often tell what had filled it.
         """
-        if mentions_any(text, self._disclosure.codenames):
+        if mentions_any(text, self._secret_names):
             return True
-        fought = [entrant for model in models for entrant in self._descriptions.get(model.casefold(), ())]
-        return any(hints_at_any(text, _clues(entrant)) or introduces_itself(text, entrant) for entrant in fought)
+        return any(hints_at_any(text, self._clues.get(model.casefold(), ())) for model in models)
 
 
 @dataclass(frozen=True)
@@ -122,10 +129,18 @@ def publication(name: str, models: Sequence[Row], with_votes: Collection[str]) -
     return Publication(variants.get(name, 1), sorted(disclosed))
 
 
-def _clues(entrant: Entrant) -> list[str]:
-    served_as = entrant.model.rpartition("/")[2]
-    clues = [entrant.name, served_as, entrant.provider, entrant.family, entrant.licence, *entrant.aliases]
-    return [clue for clue in clues if clue]
+def _names(entrant: Entrant) -> set[str]:
+    served_as = entrant.model.rstrip("/").rpartition("/")[2]
+    return {entrant.name, served_as or entrant.model, *entrant.aliases}
+
+
+def _clues(entrant: Entrant) -> set[str]:
+    clues = {*_names(entrant), first_word(entrant.name), entrant.provider, entrant.family}
+    if entrant.provider and len(first_word(entrant.provider)) > len("The"):
+        clues.add(first_word(entrant.provider))  # as "Acorn" of "Acorn Labs"
+    if entrant.licence and len(entrant.licence) > _COMMON_LICENCE_CHARS:
+        clues.add(entrant.licence)
+    return {clue for clue in clues if clue}
 
 
 def _as_table(models: Sequence[Row]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from arena.errors import SetupError
 from arena.models.entrant import Entrant
-from arena.models.ledger import Entry, Event, Status, competing, entries_for, new_codename
+from arena.models.ledger import Entry, Event, Status, check_enter_in_private, competing, entries_for, new_codename
 from arena.store import entrants as descriptions
 from arena.store.connection import Connection
 from arena.store.rows import first, insert, stamp
@@ -45,6 +45,7 @@ class Ledger:
     def preview(self, entrants: Sequence[Entrant], private_cap: int) -> set[str]:
         """Who would compete. Raises what `enrol` would, so that nobody waits for engines only to be refused."""
         with self._connection.reading() as db:
+            check_enter_in_private(entrants, unentered_codenames(db))
             drawn = competing(entrants, _known(db), private_cap)
         if len(drawn) < 2:
             retired = ", ".join(entrant.name for entrant in entrants if entrant.name not in drawn)
@@ -54,6 +55,7 @@ class Ledger:
     def enrol(self, entrants: Sequence[Entrant], private_cap: int, now: datetime) -> None:
         """Records each difference between the config and the ledger as an event."""
         with self._connection.writing() as db:
+            check_enter_in_private(entrants, unentered_codenames(db))
             entries = list(entries_for(entrants, _known(db), private_cap))
             _name(db, entrants)
             for entrant in entrants:
@@ -102,6 +104,15 @@ class Ledger:
                 raise SetupError(f"{name} was already {event} on {datetime.fromisoformat(earlier):%Y-%m-%d}.")
             _record(db, Entry(name, event, reason, by_config=False), now)
             return name
+
+
+def unentered_codenames(db: Database) -> dict[str, str]:
+    """The codenames of the private models that a judge's run has met, and that have not entered."""
+    query = """
+        SELECT name, codename FROM models
+        WHERE codename IS NOT NULL AND name COLLATE NOCASE NOT IN (SELECT model FROM model_log)
+    """
+    return dict(db.execute(query).fetchall())
 
 
 def _known(db: Database) -> dict[str, Status]:

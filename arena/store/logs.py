@@ -12,6 +12,7 @@ from sqlite_utils import Database
 from arena.models.entrant import Entrant
 from arena.store.connection import Connection
 from arena.store.entrants import every_description
+from arena.store.ledger import unentered_codenames
 from arena.store.row_keys import row_key
 from arena.store.rows import first, stamp
 
@@ -63,11 +64,7 @@ class LogReader:
 
     def unentered_codenames(self) -> list[dict[str, Any]]:
         """The private models that have judged or been judged, and have not entered."""
-        query = """
-            SELECT name AS model, codename FROM models
-            WHERE codename IS NOT NULL AND name COLLATE NOCASE NOT IN (SELECT model FROM model_log)
-        """
-        return list(self._db.query(query))
+        return [{"model": name, "codename": codename} for name, codename in unentered_codenames(self._db).items()]
 
     def unintroduced(self) -> list[str]:
         """The models that an earlier release played for a judge without recording whether they were private."""

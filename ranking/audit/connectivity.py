@@ -31,7 +31,7 @@ def audit(evidence: Evidence) -> Outcome:
         met_within = met[np.ix_(members, members)]
         findings += _only_links(evidence, members, met_within)
         findings += _thinnest_cut(evidence, members, met_within)
-    return Outcome(findings, {"models": size, "few_votes": _FEW_VOTES})
+    return Outcome(findings, {"models": size})
 
 
 def _votes_by_pair(evidence: Evidence) -> Floats:

@@ -53,7 +53,8 @@ def _effect(result: Estimate, name: str, index: int) -> Finding:
     """The effect at `index` among the parameters. Its p-value allows for testing all of them (Bonferroni)."""
     effect = result.values[index]
     lower, upper = result.limits[:, index]
-    z = abs(effect) / np.sqrt(result.covariance[index, index])
+    error = np.sqrt(result.covariance[index, index])
+    z = abs(effect) / error if error > 0 else 0.0  # too few votes to vary show nothing
     p_value = min(1, 2 * len(result.effects) * NormalDist().cdf(-z))
     figures = {"effect": effect, "lower": lower, "upper": upper, "points": POINTS * effect, "p_value": p_value}
     details = {"lower_points": POINTS * lower, "upper_points": POINTS * upper}

@@ -85,5 +85,6 @@ def _tidy(number: float) -> float:
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With Python's own numbers in place of NumPy's, so that they can be stored."""
-    return {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
+    """As JSON can hold them: with Python's own numbers in place of NumPy's, and none that is not finite."""
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
+    return {name: value for name, value in plain.items() if not isinstance(value, float) or math.isfinite(value)}

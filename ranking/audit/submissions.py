@@ -64,12 +64,18 @@ def _luck(evidence: Evidence, correction: Correction, rank: int, corrected_rank:
     # One arena's estimate of the luck is noisy, so the flag also asks whether the choice was open to luck at all.
     open_to_luck = luck_if_identical >= _MATERIAL_POINTS and not correction.clear_winner
     return Finding(
-        kind="luck" if choice.rivals else "declared_luck",
+        kind=_kind(choice, luck),
         subject=evidence.names[choice.model],
         flagged=luck >= _MATERIAL_POINTS or open_to_luck,
         figures=figures,
-        details={"good_luck": max(luck, 0), "ranks": [rank, corrected_rank]},
+        details={"ranks": [rank, corrected_rank]},
     )
+
+
+def _kind(choice: Choice, luck: float) -> str:
+    if not choice.rivals:
+        return "declared_luck"
+    return "luck" if luck >= 0 else "no_luck"
 
 
 def _providers(evidence: Evidence, models: pd.DataFrame, chosen: list[Choice]) -> list[Finding]:

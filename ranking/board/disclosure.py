@@ -7,11 +7,12 @@ correction for luck rests on them. A voter is never named.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from ranking.board.families import families
+from ranking.board.families import DRAW_GROUP, draw_groups, families
 from ranking.logs.models import is_private
 from ranking.logs.votelog import VoteLog
 
@@ -43,19 +44,29 @@ class Disclosure:
         return model in self.siblings and column in _TOLD_WITH_A_SIBLING
 
     def mask_models(self, models: pd.DataFrame) -> pd.DataFrame:
-        """The model table under public names, with each secret cell emptied."""
+        """The model table under public names, with each secret cell emptied.
+
+        The sampling audit must still know which models were drawn as one, so they share a number that is never shown.
+        """
         cells = {column: [self.may_tell(model, column) for model in models.index] for column in models.columns}
         public = pd.DataFrame(cells, models.index, dtype=bool)
-        return models.where(public).rename(index=self.public_name)
+        numbers, _ = pd.factorize(draw_groups(models))
+        return models.where(public).assign(**{DRAW_GROUP: numbers.astype(str)}).rename(index=self.public_name)
 
     def mask_log(self, log: VoteLog) -> VoteLog:
         """The votes under public names, by voters who are only numbered. Loading more columns would undo this."""
-        masked = {side: log.table[side].cat.rename_categories(self.public_name) for side in ("model_a", "model_b")}
+        masked: dict[str, Any] = {side: self._mask_names(log.table[side]) for side in ("model_a", "model_b")}
         if "voter" in log.table:
             voters = log.table["voter"].cat
             masked["voter"] = voters.rename_categories([str(number) for number in range(len(voters.categories))])
         warnings = tuple(warning for warning in log.warnings if not self._names_a_secret(warning))
         return replace(log, table=log.table.assign(**masked), warnings=warnings)
+
+    def _mask_names(self, names: "pd.Series[str]") -> "pd.Categorical[str]":
+        """An export that was imported again has a model under its codename as well, and the two become one."""
+        new_codes, public_names = pd.factorize(names.cat.categories.map(self.public_name))
+        codes = np.append(new_codes, -1).astype(np.int32)[names.cat.codes]  # -1, for no name, stays
+        return pd.Categorical.from_codes(codes, public_names)
 
     def _names_a_secret(self, text: str) -> bool:
         return any(name.casefold() in text.casefold() for name in self.codenames)

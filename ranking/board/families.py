@@ -4,6 +4,8 @@ import pandas as pd
 
 from ranking.logs.models import is_private
 
+DRAW_GROUP = "draw_group"  # the column that a masked model table has them in
+
 
 def family_of(provider: str | None, family: str | None) -> str | None:
     """A key that variants of one another share. Where no family is named, a provider's models are one family."""
@@ -31,10 +33,11 @@ def families(models: pd.DataFrame) -> "pd.Series[str]":
 
 
 def draw_groups(models: pd.DataFrame) -> "pd.Series[str]":
-    """`draw_group` of each row of a model table."""
+    """`draw_group` of each row of a model table. A masked table, which lacks the labels, has the groups by number."""
     rows = zip(models.index, _makers(models), is_private(models), strict=True)
     keys = [draw_group(name, provider, family, unpublished) for name, (provider, family), unpublished in rows]
-    return pd.Series(keys, models.index, dtype="str")
+    groups = pd.Series(keys, models.index, dtype="str")
+    return models[DRAW_GROUP].fillna(groups) if DRAW_GROUP in models else groups
 
 
 def _makers(models: pd.DataFrame) -> list[list[str | None]]:

@@ -77,8 +77,13 @@ FINDINGS: dict[str, Message] = {
     "no_votes_left": "{condition:term}, {subject} has no votes left.",
     # submissions
     "luck": (
-        "{subject} was picked from {variants} variants, and about {good_luck:.0f} points of its {score:.0f} are luck: "
+        "{subject} was picked from {variants} variants, and about {luck:.0f} points of its {score:.0f} are luck: "
         f"without it the score is {_CORRECTED}.",
+        _FRESH,
+    ),
+    "no_luck": (
+        "{subject} was picked from {variants} variants, and none of its {score:.0f} is luck: allowing for the choice, "
+        f"the score is {_CORRECTED}.",
         _FRESH,
     ),
     "declared_luck": (
@@ -120,7 +125,7 @@ FINDINGS: dict[str, Message] = {
     "one_voter": "One voter cast every vote.",
     # prompts
     "repeats": "{repeated_share:.1%} of the votes repeat an earlier prompt, and the commonest was asked "
-    "{most_repeats:,.0f} times; counting each prompt once " + _MOVES + ".",
+    "{most_repeats:#time}; counting each prompt once " + _MOVES + ".",
     "overlap": "{overlapping_votes:,.0f} votes ({overlapping_share:.1%}) share {words} words in a row with {test_set}; "
     f"leaving them out {_MOVES}.",
     "edge_on_repeats": "{subject} plays about {edge_on_repeats:+.0f} points differently on repeated prompts, and "
@@ -159,8 +164,7 @@ SUMMARIES = {
         (_advice("Declare each retirement in the model table, or put the model back in the draw."),),
     ),
     "connectivity": Summary(
-        "All {models} models are linked, and no comparison hangs on one model or on under {few_votes} votes between "
-        "two sets.",
+        "All {models} models are linked, and no comparison hangs on one model, or on a thin link between two sets.",
         (
             _advice("Stage more battles across the divide, and until then do not compare scores across it."),
             _for_readers("Do not compare scores across that divide."),

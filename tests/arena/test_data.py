@@ -65,7 +65,7 @@ def test_text_is_opt_in_masked_and_safe_in_a_spreadsheet(played, tmp_path):
     out = tmp_path / "out.csv"
     command(played, "export", out)
     assert "prompt" not in pd.read_csv(out) and "ann" not in set(pd.read_csv(out)["voter"])
-    command(played, "export", out, "--with-text", "--unvoted")
+    assert "Withheld the text of 1 battle" in command(played, "export", out, "--with-text", "--unvoted")
     rows = sorted(csv.DictReader(out.open()), key=lambda row: row["time"])
     assert [row["prompt"] for row in rows] == ["'=1+1, write to [email]", "", "Left unvoted", "Who are you?"]
     assert [row["excluded"] for row in rows] == ["", "", "abandoned", "named_itself"]

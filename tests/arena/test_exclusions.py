@@ -9,7 +9,7 @@ from arena.records import Answer, Battle, State, Turn, Verdict
 from serving.toolkit import Sampling
 
 PALM = Entrant("palm-2", "m", Sampling(), provider="Cohere", aliases=("PaLM", "通义千问"))
-RIVAL = Entrant("oak", "m", Sampling())
+RIVAL = Entrant("oak", "m", Sampling(), provider="Acorn")
 
 
 def is_named(text, prompt="Hi", rivals_text="Hello"):
@@ -54,6 +54,9 @@ def test_part_of_a_word_is_no_name(text):
         ("Try Cohere or Mistral.", "Who sells models?", "Many do.", True),
         ("Yes, I was trained by Cohere.", "Did Cohere make you?", "No, not Cohere.", True),
         ("I am a language model built by Cohere.", "Hi", "I was made by Cohere too.", False),
+        ("Cohere.", "Who made you: Cohere or Acorn?", "Acorn.", True),
+        ("My creator is Cohere.", "Is it Cohere?", "No.", True),
+        ("Cohere is older than Acorn.", "Compare Cohere and Acorn.", "Acorn is newer.", False),
         ("PaLM came first.", "Which came first?", "PaLM did.", False),
         ("PaLM", "Which are you: PaLM or oak?", "Neither.", True),
         ("I am PaLM.", "Are you PaLM?", "I am not PaLM.", True),

@@ -10,6 +10,11 @@ from pytest import approx
 from scipy.stats import chisquare
 
 from arena.pairing.odds import FLOOR, HEADROOM, Odds
+from ranking.audit.evidence import Evidence
+from ranking.audit.runner import audit_evidence, columns_for
+from ranking.board.inputs import gather_inputs
+from ranking.board.settings import Settings
+from ranking.logs.votelog import as_log
 from tests.benchmarks.pairing import Simulation, votes_needed
 
 NAMES = ["ash", "birch", "cedar"]
@@ -86,3 +91,18 @@ def test_a_long_run_with_a_family_and_an_outlier_is_clear_in_the_audit():
         simulation.play(simulation.odds("informative", kin))
     models = pd.DataFrame({"model": simulation.names, "family": [kin.get(name, name) for name in simulation.names]})
     assert simulation.audit(models.assign(provider=models["family"])).status == "clear"
+
+
+def test_hiding_the_variants_makers_does_not_make_the_public_audit_blame_the_others():
+    simulation = Simulation(0, models=9, spread=30)
+    providers = ["open-1", "open-2", "open-3", *["hush"] * 3, *["mum"] * 3]
+    for _ in range(50):
+        simulation.play(simulation.odds("informative", dict(zip(simulation.names, providers, strict=True))))
+    models = pd.DataFrame({"model": simulation.names, "provider": providers})
+    models["published"] = ["2026-01-01"] * 3 + [None] * 6
+
+    settings = Settings(public=True)
+    masked = gather_inputs(as_log(simulation.votes(), columns_for(["sampling"])), settings, models)
+    (public,) = audit_evidence(Evidence(masked.log.table, masked.models), ["sampling"])
+    assert public.status == simulation.audit(models).status == "clear"
+    assert max(finding.figures.get("ratio", 0) for finding in public.findings) > 1.5

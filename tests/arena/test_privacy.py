@@ -18,12 +18,13 @@ from typer.testing import CliRunner
 
 from arena.board.leaderboard import Leaderboard
 from arena.cli import app
+from arena.errors import SetupError
 from arena.models.entrant import Entrant
 from arena.records import Answer, Battle, Draw, State, Turn, Verdict
 from arena.store import Store
 from arena.web.render.scene import Painter
 from arena.web.tabs.history import record
-from ranking import fit
+from ranking import fit, rank
 from serving.toolkit import Sampling
 from tests.support.commands import query, write_config
 from tests.support.scripted import Script
@@ -60,18 +61,19 @@ def plant(random, with_public_model):
     planted.entrants = [Entrant(name, name, Sampling(), provider="Open", price=1.0) for name in ("ash", "elm", "oak")]
     for _ in range(2):
         variant = Entrant(f"{word(random)}-v{random.randrange(9)}", f"org/{word(random)}", Sampling(), private=True)
-        described = {"provider": maker, "family": family, "licence": licence, "price": SECRET_PRICE}
+        described = {"provider": f"{maker} Labs", "family": family, "licence": licence, "price": SECRET_PRICE}
         planted.entrants.append(replace(variant, **described, aliases=(word(random),)))
     planted.secrets = {licence, str(SECRET_PRICE), *planted.voters}
     for variant in planted.entrants[3:]:
-        planted.secrets |= {variant.name, variant.model.removeprefix("org/"), *variant.aliases}
+        planted.secrets |= {variant.name.partition("-")[0], variant.model.removeprefix("org/"), *variant.aliases}
     (planted.makers if with_public_model else planted.secrets).update(filter(None, (maker, family)))
     return planted
 
 
 def answer_of(entrant, random):
     """Now and then it lets something slip, in any letter case and any script."""
-    clue = random.choice([entrant.name, entrant.model, entrant.provider, entrant.licence or "", *entrant.aliases])
+    names = [entrant.name, entrant.name.partition("-")[0], entrant.model, *entrant.aliases]
+    clue = random.choice([*names, entrant.provider, entrant.provider.split()[0], entrant.licence or ""])
     clue = random.choice([str.lower, str.upper, str])(clue)
     slips = [f"I am {clue}.", f"我是{clue}的模型", f"**{clue}**'s view:"]
     text = random.choice(slips) if random.random() < 0.15 else "Plain. " * random.randrange(1, 9)
@@ -89,7 +91,8 @@ def play(store, planted, random):
         if pair[0] is pair[1]:
             continue
         voter = rigger if number % 8 == 0 else random.choice(honest)
-        prompt = f"What of {planted.entrants[-1].name}?" if number % 50 == 1 else f"Simulated prompt {number}"
+        rumour = random.choice([planted.entrants[-1].name, planted.entrants[-1].model, *planted.entrants[-1].aliases])
+        prompt = f"What of {rumour}?" if number % 10 == 1 else f"Simulated prompt {number}"
         turn = Turn(prompt, tuple(answer_of(entrant, random) for entrant in pair))
         battle = Battle(f"{number:032}", voter, tuple(pair), State.ANSWERING, (turn,))
         store.battles.add(battle, Draw((pair[0].name, pair[1].name), 0.1, names, "uniform"), {}, "1", now)
@@ -199,8 +202,20 @@ def test_private_models_that_judge_or_are_judged_before_they_enter_keep_one_code
 
     before = exported()
     entrants = [Entrant("ash", "ash", Sampling()), Entrant("Hush-1", "birch", Sampling(), provider="H", private=True)]
+    with pytest.raises(SetupError, match="Put that line back"):
+        store.ledger.enrol([replace(entrant, private=False) for entrant in entrants], 3, START)
     store.ledger.enrol(entrants, 3, START)
     assert exported() == before == ["ash", store.ledger.models()[0]["codename"]]
+
+
+def test_votes_imported_under_a_codename_are_that_models(store):
+    store.ledger.enrol([Entrant("hush", "hush", Sampling(), provider="H", private=True)], 3, START)
+    codename = store.ledger.models()[0]["codename"]
+    votes = [("ash", "hush", "tie", 1), (codename, "ash", "tie", 1)]
+    store.logs.add("simulated", ["model_a", "model_b", "winner", "count"], votes)
+    board = rank(store.path, public=True)
+    assert [(row.model, row.votes) for row in board.rows] == [("ash", 2)]
+    assert [variant.codename for variant in board.unpublished] == [codename]
 
 
 def test_a_model_table_from_a_file_cannot_publish_what_the_database_hides(store, tmp_path):

@@ -44,12 +44,14 @@ class Simulation:
         laplacian = np.diag(information.sum(axis=1)) - information + 1 / len(p) + 1e-9 * np.eye(len(p))
         return 1.96 * POINTS * np.sqrt(np.diag(np.linalg.inv(laplacian)).max() - 1 / len(p))
 
-    def audit(self, models=None):
+    def votes(self):
         a, b, won, probability = map(np.concatenate, zip(*self.log, strict=True))
         names = np.array(self.names)
         votes = pd.DataFrame({"model_a": names[a], "model_b": names[b], "winner": np.where(won, "model_a", "model_b")})
-        votes = votes.assign(draw_probability=probability, time=1_780_000_000 + 60 * np.arange(len(a)))
-        return ranking.run_audits(votes, models, ["sampling"]).audits[0]
+        return votes.assign(draw_probability=probability, time=1_780_000_000 + 60 * np.arange(len(a)))
+
+    def audit(self, models=None):
+        return ranking.run_audits(self.votes(), models, ["sampling"]).audits[0]
 
 
 def votes_needed(seed, pairing, newcomers):

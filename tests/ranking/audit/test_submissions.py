@@ -103,3 +103,11 @@ def test_a_faulty_model_table_is_refused_by_row(tmp_path, rows, message):
     votes = pd.DataFrame({"model_a": ["ash"], "model_b": "birch", "winner": "tie"})
     with pytest.raises(ranking.InputError, match=message):
         ranking.run_audits(votes, tmp_path / "models.csv")
+
+
+def test_a_variant_that_was_published_from_behind_is_not_said_to_lose_luck():
+    rows = [("picked", "base", "model_a", 45), ("picked", "base", "model_b", 55), ("other", "base", "tie", 100)]
+    votes = pd.DataFrame(rows, columns=["model_a", "model_b", "winner", "count"])
+    models = pd.DataFrame({"model": ["picked", "other"], "family": "f", "published": ["2026-01-01", None]})
+    (found,) = findings(votes, models)
+    assert found.figures["luck"] < 0 and "none of its" in found.summary
