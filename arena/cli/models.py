@@ -51,9 +51,7 @@ def retire(name: Name, reason: Reason = NO_REASON, database: DatabaseOption = DE
     typer.echo(f"Retired {name}. It is out of the draw, and its votes still count.")
     if len(left) < 2:
         who = f"Only {min(left)} is" if left else "No model is"
-        warn(
-            [f"{who} left, and a battle needs at least two. The arena will not start again until the config has more."]
-        )
+        warn([f"{who} left, and a battle needs at least two. The arena will not restart until the config has more."])
 
 
 @app.command()
