@@ -17,7 +17,6 @@ from ranking.logs.votelog import VoteLog, as_log
 from ranking.opinions.benchmark_files import read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
 from ranking.opinions.matching import KEYS, read_verdicts
-from ranking.opinions.powered import with_judge
 from ranking.report.audits import AuditReport, word_audits
 from ranking.report.messages import Audience
 
@@ -82,6 +81,8 @@ def standings_of(inputs: Inputs, settings: Settings, advance: Advance = lambda _
     """The board, narrowed by a judge's verdicts if the inputs have them."""
     if inputs.verdicts is None:
         return build_standings(inputs, settings, advance)
+    from ranking.opinions.powered import with_judge  # here, so that a plain fit does not load it
+
     judge = select(inputs.verdicts.table, settings)
     return build_standings(
         inputs,

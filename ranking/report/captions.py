@@ -1,13 +1,17 @@
 """The words that go with standings, wherever they are shown."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ranking.board.selection import describe_exclusions
 from ranking.board.settings import Cluster, Intervals
 from ranking.board.standings import Benchmark, Profile, Standing, Standings
-from ranking.report.data import Board
 from ranking.wording import listed, plural
+
+if TYPE_CHECKING:  # a plain fit has no use for it
+    from ranking.report.data import Board
 
 _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "Online Elo"}
 _MOST_REVERSALS = 4
