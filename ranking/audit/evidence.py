@@ -16,10 +16,10 @@ from ranking.board.standings import BASE_SCORE, POINTS
 from ranking.logs.models import is_private
 from ranking.logs.values import Column
 from ranking.methods.comparisons import LOSS, WIN, Bools, Comparisons, Floats, Ints
+from ranking.methods.ranks import EQUAL
 from ranking.methods.subsets import refit
 
 BOARD = Settings(ci=Intervals.SANDWICH, rounds=2)
-_EQUAL = 1e-7  # log-odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Evidence:
         """Each model's rank among the published models of its group. One without a strength has none."""
         rivals = self.published & (self.board.groups[:, None] == self.board.groups)
         np.fill_diagonal(rivals, False)
-        ahead = rivals & (strengths > strengths[:, None] + _EQUAL)
+        ahead = rivals & (strengths > strengths[:, None] + EQUAL)
         return np.where(np.isnan(strengths), np.nan, 1 + ahead.sum(axis=1))
 
 

@@ -9,7 +9,7 @@ from ranking.audit.significance import bonferroni
 from ranking.audit.timeline import DAY, Timeline
 from ranking.board.families import draw_groups
 from ranking.board.selection import has
-from ranking.methods.comparisons import Bools, Floats, Ints, sums
+from ranking.methods.comparisons import TINY, Bools, Floats, Ints, sums
 
 ALPHA = 0.005  # for each of the sampling audit's four families of tests
 _OVER = 1.25  # times the fair share
@@ -20,7 +20,6 @@ _NEWCOMERS_CATCH_UP = 4
 _FOUNDING_SHARE = 0.05  # a model that enters after this share of the votes is a newcomer
 _BUSY_DAY_VOTES = 30
 _DATING_VOTES = 2  # where votes set a model's dates, its first and last are there by construction
-_TINY = 1e-9
 
 
 def exposure(evidence: Evidence, timeline: Timeline) -> list[Finding]:
@@ -28,7 +27,7 @@ def exposure(evidence: Evidence, timeline: Timeline) -> list[Finding]:
     played = evidence.played
     fair, variance = timeline.fair_battles(timeline.active.astype(float))
     draws, declared = _logged_draws(evidence, timeline)
-    ratio = played / np.maximum(fair, _TINY)
+    ratio = played / np.maximum(fair, TINY)
     relative = ratio / np.median(ratio)  # one model's excess lowers every other's share
     p_values = _p_values(played - fair, variance, allowance=_DATING_VOTES)
     uneven = p_values < ALPHA
@@ -131,9 +130,9 @@ def _logged_draws(evidence: Evidence, timeline: Timeline) -> tuple[list[Finding]
     total = by_model(weight)
     expected = (sums(timeline.epoch, count, len(timeline.active)) * (timeline.field - 1)) @ timeline.active
     testable = total > 0
-    ratio = np.where(testable, total / np.maximum(expected, _TINY), 1)
+    ratio = np.where(testable, total / np.maximum(expected, TINY), 1)
     # The sum is like a count of this many equal draws, whose square root is near normal, with a variance of a quarter.
-    draws = total**2 / np.maximum(by_model(weight**2), _TINY)
+    draws = total**2 / np.maximum(by_model(weight**2), TINY)
     p_values = _p_values(np.sqrt(draws) - np.sqrt(draws / ratio), np.full(votes.models, 0.25))
     wrong = (p_values < ALPHA) & (np.abs(np.log(ratio)) >= np.log(_OVER))
     declared = testable & ~wrong & (ratio < _OVER * np.median(ratio))
@@ -149,4 +148,4 @@ def _logged_draws(evidence: Evidence, timeline: Timeline) -> tuple[list[Finding]
 
 def _p_values(deviation: Floats, variance: Floats, allowance: Floats | float = 0) -> Floats:
     """Tests how far each deviation, either way, goes past its `allowance`."""
-    return bonferroni(np.maximum(np.abs(deviation) - allowance, 0) / np.sqrt(variance + _TINY))
+    return bonferroni(np.maximum(np.abs(deviation) - allowance, 0) / np.sqrt(variance + TINY))

@@ -7,11 +7,13 @@ from pathlib import Path
 from ranking.audit import connectivity, fragility, position, prompts, retirement, sampling, style, submissions, voters
 from ranking.audit.evidence import Evidence
 from ranking.audit.results import CannotAuditError, Outcome, Result
+from ranking.board.estimation import Advance
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 from ranking.logs.files import Source
 from ranking.logs.models import model_table
-from ranking.logs.votelog import USUAL, VoteLog
+from ranking.logs.request import USUAL
+from ranking.logs.votelog import VoteLog
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,14 @@ def audit_log(
     models: Source | None,
     names: Sequence[str],
     benchmark: Path | None = None,
-    advance: Callable[[float], None] = lambda _: None,
+    advance: Advance = lambda _: None,
 ) -> list[Result]:
     """Runs each of the audits in `names`, with the model table at `models` or else that of the log's database."""
     table = model_table(models, log, battle_counts="sampling" in names)
     return audit_evidence(Evidence(log.table, table, benchmark), names, advance)
 
 
-def audit_evidence(
-    evidence: Evidence, names: Sequence[str], advance: Callable[[float], None] = lambda _: None
-) -> list[Result]:
+def audit_evidence(evidence: Evidence, names: Sequence[str], advance: Advance = lambda _: None) -> list[Result]:
     """Runs each of the audits in `names`."""
     evidence.selection  # noqa: B018  (a log without votes is an error, not nine skipped audits)
     results = []

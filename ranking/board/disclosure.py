@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from ranking.board.families import DRAW_GROUP, draw_groups, families
-from ranking.logs.models import is_private
+from ranking.logs.models import entry_dates, is_private
+from ranking.logs.values import recoded
 from ranking.logs.votelog import VoteLog
 
 # Any other column of a model table, a new one included, is secret while its model is unpublished.
@@ -65,8 +65,7 @@ class Disclosure:
     def _mask_names(self, names: "pd.Series[str]") -> "pd.Categorical[str]":
         """An export that was imported again has a model under its codename as well, and the two become one."""
         new_codes, public_names = pd.factorize(names.cat.categories.map(self.public_name))
-        codes = np.append(new_codes, -1).astype(np.int32)[names.cat.codes]  # -1, for no name, stays
-        return pd.Categorical.from_codes(codes, public_names)
+        return pd.Categorical.from_codes(recoded(names.cat.codes.to_numpy(), new_codes), public_names)
 
     def _names_a_secret(self, text: str) -> bool:
         return any(name.casefold() in text.casefold() for name in self.codenames)
@@ -85,7 +84,7 @@ def _disclosing_siblings(models: pd.DataFrame) -> dict[str, str]:
     """For each private model, the first of its family to go from private to published after it had entered."""
     private = is_private(models)
     family = families(models)
-    dates = models.reindex(columns=["submitted", "published"]).astype(pd.DatetimeTZDtype("us", "UTC"))
+    dates = entry_dates(models)
     # Comparisons are negated so that a date which is unknown rules nothing out.
     once_private = ~private & ~(dates["published"] <= dates["submitted"])
     siblings = {}

@@ -12,7 +12,7 @@ from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 from ranking.logs.times import times
 from ranking.logs.values import Column, lookup
-from ranking.logs.votelog import with_reasons
+from ranking.logs.verdicts import with_reasons
 from ranking.methods.comparisons import TIE, Bools, Comparisons, Floats, renumber, sums
 
 MAX_MODELS = 5000

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ranking.board.families import families
 from ranking.board.selection import Selection, has
-from ranking.logs.models import is_private
+from ranking.logs.models import entry_dates, is_private
 from ranking.methods.comparisons import Bools, Comparisons, Floats, Ints
 from ranking.methods.subsets import refit
 from ranking.methods.winners_curse import Corrected, correct_for_selection, expected_maximum
@@ -44,7 +44,7 @@ def choices(models: pd.DataFrame, names: Sequence[str]) -> list[Choice]:
     number = {name: index for index, name in enumerate(names)}
     table = models[models.index.isin(names)]
     family = families(table)
-    dates = table.reindex(columns=["submitted", "published"]).astype(pd.DatetimeTZDtype("us", "UTC"))
+    dates = entry_dates(table)
     declared = table.reindex(columns=["variants_tested"])["variants_tested"].fillna(1)
     found = []
     for name in table.index[~is_private(table)]:

@@ -10,7 +10,8 @@ import typer
 from ranking.board.settings import flag
 from ranking.cli.console import progress
 from ranking.errors import InputError
-from ranking.logs.votelog import VoteLog, read, request_for
+from ranking.logs.request import request_for
+from ranking.logs.votelog import VoteLog, read
 from ranking.report.text import Format
 
 DEFAULT_DATABASE = Path("data/arena.db")

@@ -12,7 +12,7 @@ from ranking.logs.database import is_database
 from ranking.logs.files import Source, read_table
 from ranking.logs.rows import invalid_rows, without_filler
 from ranking.logs.table import MissingColumnError, listed_keys
-from ranking.logs.times import times
+from ranking.logs.times import UTC_TIME, times
 from ranking.logs.values import Column, Fault, labels, numbers, optional_labels
 from ranking.logs.votelog import VoteLog
 
@@ -37,6 +37,11 @@ def model_table(source: Source | None, log: VoteLog, battle_counts: bool = False
     spellings = {name.casefold(): name for name in log.table["model_a"].cat.categories}
     table = pd.concat([_read(each, wanted, spellings, skip_invalid=log._request.skip_invalid) for each in sources])
     return table[~table.index.duplicated()]
+
+
+def entry_dates(models: pd.DataFrame) -> pd.DataFrame:
+    """When each model was `submitted` and `published`. A column that the table lacks is all unknown."""
+    return models.reindex(columns=["submitted", "published"]).astype(UTC_TIME)
 
 
 def is_private(models: pd.DataFrame) -> "pd.Series[bool]":

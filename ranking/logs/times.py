@@ -27,14 +27,14 @@ _SPREADSHEET_DAYS = (36_526, 73_051)  # the years 2000 to 2099
 _SPREADSHEET_EPOCH = 25_569  # 1 January 1970
 _MAX_SECONDS = 1e11  # past the year 5000, so a larger Unix time is in a finer unit
 _NANO, _MICRO, _MILLI = 1e9, 1e6, 1e3  # in a second
-_UTC = pd.DatetimeTZDtype("us", "UTC")
+UTC_TIME = pd.DatetimeTZDtype("us", "UTC")
 
 
 def times(name: str, column: Column) -> tuple[Column, Fault]:
     """Reads a column of times, however they are written. An empty cell is NaT, and an unreadable one a fault too."""
     if pd.api.types.is_datetime64_any_dtype(column):
         no_rows = np.zeros(len(column), bool)
-        return pd.to_datetime(column, utc=True).astype(_UTC), Fault(no_rows, name, column, _NOT_A_TIME)
+        return pd.to_datetime(column, utc=True).astype(UTC_TIME), Fault(no_rows, name, column, _NOT_A_TIME)
     text = column.astype("str").str.strip()
     with suppress(pa.ArrowInvalid):  # the quick way, for a clean column
         clean = pa.array(text).cast(pa.timestamp("us", "UTC"))
@@ -44,7 +44,7 @@ def times(name: str, column: Column) -> tuple[Column, Fault]:
     is_compact = text.str.fullmatch(_COMPACT, na=False)
     is_number = text.str.fullmatch(_NUMBER, na=False) & ~is_compact
     text = text.mask(is_compact, text.str.removesuffix(".0"))
-    parsed = pd.to_datetime(text.mask(is_number), format="ISO8601", utc=True, errors="coerce").astype(_UTC)
+    parsed = pd.to_datetime(text.mask(is_number), format="ISO8601", utc=True, errors="coerce").astype(UTC_TIME)
     if is_number.any():
         parsed[is_number] = _from_numbers(text[is_number])
     is_free_form = parsed.isna() & text.notna() & ~is_number
@@ -65,7 +65,7 @@ def _from_numbers(text: Column) -> Column:
         seconds = values / np.select(too_large, [_NANO, _MICRO, _MILLI], default=1.0)
     seconds = seconds.where(seconds < _MAX_SECONDS)
     microseconds = (seconds * _MICRO).round().astype("Int64")
-    return pd.to_datetime(microseconds, unit="us", utc=True).astype(_UTC)
+    return pd.to_datetime(microseconds, unit="us", utc=True).astype(UTC_TIME)
 
 
 def _from_free_form(text: Column) -> tuple[Column, bool]:
@@ -85,7 +85,7 @@ def _from_free_form(text: Column) -> tuple[Column, bool]:
     # To dateutil, UTC+2 is two hours behind UTC, as in POSIX. Nobody who types it means that.
     text = text.str.replace(_ZONE_BEFORE_OFFSET, "", regex=True)
     text = text.mask(is_ambiguous | ~has_year)
-    parsed = pd.Series(pd.NaT, text.index, _UTC)
+    parsed = pd.Series(pd.NaT, text.index, UTC_TIME)
     parsed[year_first] = _parse_each(text[year_first], day_first=False)
     parsed[~year_first] = _parse_each(text[~year_first], day_first=day_first)
     return parsed, bool(is_ambiguous.any())
@@ -94,4 +94,4 @@ def _from_free_form(text: Column) -> tuple[Column, bool]:
 def _parse_each(text: Column, day_first: bool) -> Column:
     with warnings.catch_warnings(action="ignore"):
         parsed = pd.to_datetime(text, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
-    return parsed.astype(_UTC)
+    return parsed.astype(UTC_TIME)

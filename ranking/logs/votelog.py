@@ -11,12 +11,10 @@ from ranking.logs.columns import ORIGINS
 from ranking.logs.database import is_database
 from ranking.logs.files import Source
 from ranking.logs.judges import by_judge
-from ranking.logs.request import NAMEABLE, USUAL, FileVersion, Request, paths_among, request_for
+from ranking.logs.request import NAMEABLE, FileVersion, Request, paths_among, request_for
 from ranking.logs.sources import read_sources
 from ranking.logs.spelling import with_one_spelling
-from ranking.logs.verdicts import VERDICT_COLUMNS, with_reasons
-
-__all__ = ["NAMEABLE", "USUAL", "VoteLog", "as_log", "read", "read_votes", "request_for", "with_reasons"]
+from ranking.logs.verdicts import VERDICT_COLUMNS
 
 
 @dataclass(frozen=True, eq=False)

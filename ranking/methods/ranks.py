@@ -4,19 +4,19 @@ import numpy as np
 
 from ranking.methods.comparisons import Floats, Ints
 
-_EQUAL = 1e-7  # log-odds
+EQUAL = 1e-7  # log-odds
 
 
 def ranks(strengths: Floats) -> Ints:
     """Each model's rank, (models,), with 1 for the best. Equal strengths share a rank."""
-    ahead: Ints = len(strengths) - np.searchsorted(np.sort(strengths), strengths + _EQUAL)
+    ahead: Ints = len(strengths) - np.searchsorted(np.sort(strengths), strengths + EQUAL)
     return 1 + ahead
 
 
 def gap_errors(covariance: Floats) -> Floats:
     """The standard error of the gap between every two models, (models, models)."""
     variances = np.diag(covariance)
-    gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, _EQUAL**2)
+    gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, EQUAL**2)
     errors: Floats = np.sqrt(gap_variances)
     return errors
 
@@ -28,7 +28,7 @@ def rank_ranges(strengths: Floats, draws: Floats, confidence: float) -> tuple[In
     """
     errors = gap_errors(np.atleast_2d(np.cov(draws)))
     critical_value = np.quantile(_largest_gap_errors(draws, errors), confidence)
-    clearly_above = strengths[:, None] - strengths > critical_value * errors + _EQUAL
+    clearly_above = strengths[:, None] - strengths > critical_value * errors + EQUAL
     best = 1 + clearly_above.sum(axis=0)
     worst = len(strengths) - clearly_above.sum(axis=1)
     return best, worst

@@ -10,8 +10,9 @@ from ranking.board.selection import Selection, has
 from ranking.errors import InputError
 from ranking.logs.files import Source
 from ranking.logs.judges import ask_for_one, judges_in
+from ranking.logs.request import request_for
 from ranking.logs.values import Column, recoded
-from ranking.logs.votelog import VoteLog, read, request_for
+from ranking.logs.votelog import VoteLog, read
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 
 KEYS = ("battle_id", "question_id", "turn")

@@ -11,6 +11,7 @@ import pandas as pd
 from ranking.board.standings import Standings
 from ranking.errors import InputError
 from ranking.logs.database import is_database
+from ranking.logs.request import paths_among
 from ranking.logs.votelog import VoteLog
 from ranking.report.audits import word_audits
 from ranking.report.charts import draw_charts
@@ -44,10 +45,9 @@ def publish(folder: Path, standings: Standings, report: Report, log: VoteLog, mo
 def _manifest(release: str, standings: Standings, log: VoteLog, models: Path | None) -> dict[str, Any]:
     """What someone needs in order to make the same site again."""
     request = log._request
-    paths = [Path(source) for source in request.sources if not isinstance(source, pd.DataFrame)]
     return {
         "version": release,
-        "inputs": [_fingerprint(path, log) for path in paths],
+        "inputs": [_fingerprint(path, log) for path in paths_among(request.sources)],
         "model_table": _fingerprint(models, log) if models else None,
         "settings": {**standings.method, "columns": dict(request.names), "skip_invalid": request.skip_invalid},
     }
