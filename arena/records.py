@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
@@ -49,7 +49,7 @@ class Draw:
 
 @dataclass(frozen=True)
 class Ticket:
-    """Says which battle, and how much of it, a page was showing. The id is random, and no use to another voter."""
+    """Says which battle, and how many of its prompts, a page was showing. The id is random, and no use to another."""
 
     battle_id: str
     turns: int | None = None  # None for a battle that was over: it can be reported, but not continued
@@ -93,6 +93,7 @@ class Turn:
     prompt: str
     answers: tuple[Answer, Answer] = (Answer(), Answer())
     asked: datetime | None = None  # once stored
+    dropped: State | None = None  # how it ended, if it is a follow-up that the battle went on without
 
     def seconds_on_show(self, now: datetime) -> float:
         """How long ago the answers began to appear, for people read them as they stream."""
@@ -112,11 +113,27 @@ class Battle:
     turns: tuple[Turn, ...]
     verdict: Verdict | None = None
     excluded: str | None = None
+    reported: bool = False
     codenames: tuple[str | None, str | None] = (None, None)  # of the entrants that are unpublished
 
     @property
     def ticket(self) -> Ticket:
         return Ticket(self.id, len(self.turns) if self.state.is_open else None)
+
+    @property
+    def conversation(self) -> list[Turn]:
+        """The turns that the models are sent, and that a vote covers."""
+        return [turn for turn in self.turns if not turn.dropped]
+
+    @property
+    def stopped_turns(self) -> int:
+        """How many follow-ups were dropped through no fault of the models."""
+        return sum(turn.dropped in {State.STOPPED, State.ABANDONED} for turn in self.turns)
+
+    @property
+    def ending(self) -> State:
+        """How the last turn ended. That is the battle's own state, unless the turn was dropped."""
+        return self.turns[-1].dropped or self.state
 
     @property
     def prompt_digest(self) -> str:
@@ -130,13 +147,24 @@ class Battle:
         return shown_to_voter(self.entrants[side], self.codenames[side], has_voted=self.state is State.VOTED)
 
     def said(self, side: int) -> str:
-        """All of one side's answers."""
+        """All of one side's answers in the conversation."""
+        return "\n\n".join(turn.answers[side].text for turn in self.conversation)
+
+    def wrote(self, side: int) -> str:
+        """All that its voter may have read of one side, in dropped turns too."""
         return "\n\n".join(turn.answers[side].text for turn in self.turns)
+
+    def with_answers(self, answers: tuple[Answer, Answer], ending: State) -> Self:
+        """The battle once its last turn has come to this. A follow-up that is cut short leaves it open for a vote."""
+        *earlier, last = self.turns
+        if earlier and not ending.is_open:
+            return replace(self, state=State.READY, turns=(*earlier, replace(last, answers=answers, dropped=ending)))
+        return replace(self, state=ending, turns=(*earlier, replace(last, answers=answers)))
 
     def messages(self, side: int) -> list[Message]:
         """What one side is sent for the last turn: its own history alone, without its reasoning."""
         messages = self.entrants[side].opening(self.turns[0].prompt)
-        for answered, following in pairwise(self.turns):
+        for answered, following in pairwise(self.conversation):
             answer = answered.answers[side].text
             messages.append(Message(role="assistant", content=answer if answer.strip() else _NO_ANSWER))
             messages.append(Message(role="user", content=following.prompt))

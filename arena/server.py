@@ -13,6 +13,7 @@ import uvicorn
 from prometheus_client import make_asgi_app
 from starlette.types import ASGIApp
 
+from arena.battles.pseudonyms import SECRET
 from arena.battles.services import Services
 from arena.board.leaderboard import Leaderboard
 from arena.config import Config
@@ -70,7 +71,7 @@ async def serving(
 
         services = Services(config, store, pool, SystemRandom())
         leaderboard = Leaderboard(store)
-        app = create_app(config, services, leaderboard, await store.write(store.secret, "cookie"))
+        app = create_app(config, services, leaderboard, await store.write(store.secret, SECRET))
         await stack.enter_async_context(_web_server(app, listener, lifespan="on"))
         if metrics_listener:
             metrics = make_asgi_app(services.metrics.registry)

@@ -1,12 +1,35 @@
 """What a volunteer agrees to before the first prompt."""
 
 import hashlib
+from dataclasses import dataclass
 
-NOTICE = (
+from arena.config import Access
+
+_BY_COOKIE = (
     "Your prompts, the answers and your votes are stored under a random id kept in a cookie, and may be published "
-    "for research. Prompts are sent to the models' servers. Do not enter anything personal or confidential. "
+    "for research."
+)
+_BY_SIGN_IN = (
+    "Your prompts, the answers and your votes are stored under an id made from your sign-in name, so the maintainers "
+    "can tell that they are yours. They may be published for research, without that name or id."
+)
+_WARNINGS = (
+    "Prompts are sent to the models' servers. Do not enter anything personal or confidential. "
     "Answers can be wrong or offensive."
 )
 
-# Follows the text, so that a changed notice is always put to everyone again.
-VERSION = hashlib.sha256(NOTICE.encode()).hexdigest()[:12]
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+    @property
+    def version(self) -> str:
+        """Follows the text, so that a changed notice is always put to everyone again."""
+        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+
+
+def notice_for(access: Access) -> Notice:
+    """The notice that is true of the way in which this arena knows its voters."""
+    storage = _BY_SIGN_IN if access.sign_in_header else _BY_COOKIE
+    return Notice(f"{storage} {_WARNINGS}")

@@ -35,20 +35,20 @@ def exclusion(battle: Battle, verdict: Verdict, seconds: float, earlier: int, li
 def _names_itself(battle: Battle, side: int) -> bool:
     """A name in the prompt is no excuse, or a voter could list some and ask each model to pick its own."""
     entrant = battle.entrants[side]
-    own = battle.said(side)
+    own = battle.wrote(side)
     if introduces_itself(own, entrant):
         return True
-    other = battle.said(1 - side)
+    other = battle.wrote(1 - side)
     return any(mentions(own, name) and not mentions(other, name) for name in (entrant.name, *entrant.aliases))
 
 
 def _names_its_maker(battle: Battle, side: int) -> bool:
     """A maker that both answers name tells them apart no more than one that the prompt asked about."""
     provider = battle.entrants[side].provider
-    own = battle.said(side)
+    own = battle.wrote(side)
     if provider is None or not mentions(own, provider):
         return False
-    other = battle.said(1 - side)
+    other = battle.wrote(1 - side)
     if claims_maker(own, provider):
         return not claims_maker(other, provider)
     if mentions(other, provider):
@@ -60,12 +60,12 @@ def _names_its_maker(battle: Battle, side: int) -> bool:
 def _each_names_only_its_own_maker(battle: Battle) -> bool:
     """As when the prompt lists some makers, and asks each model to pick."""
     makers = [entrant.provider for entrant in battle.entrants]
-    named = [[maker is not None and mentions(battle.said(side), maker) for maker in makers] for side in (0, 1)]
+    named = [[maker is not None and mentions(battle.wrote(side), maker) for maker in makers] for side in (0, 1)]
     return named == [[True, False], [False, True]]
 
 
 def _seconds_to_skim(battle: Battle, limits: Limits) -> float:
     if not limits.reading_speed:
         return 0
-    characters = sum(len(answer.text) for answer in battle.turns[-1].answers)
+    characters = sum(len(answer.text) for answer in battle.conversation[-1].answers)
     return min(characters / limits.reading_speed, _ENOUGH_SECONDS)

@@ -9,12 +9,13 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from arena.battles.pacing import Pacer
-from arena.records import Answer, Battle, State, Turn, storable
+from arena.records import Answer, Battle, State, storable
 from serving.toolkit import Delta, ModelError, Pool, Reply, explain
 
 FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
-UNWATCHED_SECONDS = 8.0  # long enough for a refresh
-_HEARTBEAT_SECONDS = 1  # Gradio notices a closed tab only when it is given a frame
+UNOPENED_SECONDS = 10.0  # for a page to begin watching the turn that it asked for
+UNWATCHED_SECONDS = 300.0  # for it to come back, after a locked phone or a tunnel
+_HEARTBEAT_SECONDS = 2  # an empty frame, by which a page tells a slow model from a lost connection
 _UNCROWDED_TURNS = 20
 _LONGEST_FRAME_SECONDS = 0.5
 
@@ -86,23 +87,25 @@ class LiveTurn:
 
     def __init__(self, battle: Battle, pool: Pool, interval: Callable[[], float]) -> None:
         """`interval` gives the seconds between frames."""
-        self._battle = battle
+        self.battle = battle  # as it was asked
         self._pool = pool
         self._interval = interval
         self._streams = (_Stream(), _Stream())
         self._shown = 0  # characters
-        self._started = self._shown_since = self._watched = time.monotonic()
+        self._started = self._shown_since = self._ticked = time.monotonic()
+        self._wanted_until = self._started + UNOPENED_SECONDS
         self.ending: State | None = None  # set it to end the turn early
         self.tick: asyncio.Future[None] = asyncio.Future()  # done when there is a new frame
 
     def frame(self) -> Battle:
         """The battle as far as it may be shown. Asking for it is what keeps the turn alive."""
-        self._watched = time.monotonic()
+        self._wanted_until = time.monotonic() + UNWATCHED_SECONDS
         a, b = (Answer(storable(stream.reply.text[: self._shown])) for stream in self._streams)
-        return self._with(State.ANSWERING, a, b)
+        return self.battle.with_answers((a, b), State.ANSWERING)
 
     def show(self) -> None:
         """Tells the pages that watch to draw a frame."""
+        self._ticked = time.monotonic()
         self.tick.set_result(None)
         self.tick = asyncio.Future()
 
@@ -110,7 +113,7 @@ class LiveTurn:
         """Runs the turn to its end, whatever that is, and returns the battle with all that the models sent."""
         async with asyncio.TaskGroup() as group:
             readers = [
-                group.create_task(stream.read(self._pool, self._battle, side, self._interval))
+                group.create_task(stream.read(self._pool, self.battle, side, self._interval))
                 for side, stream in enumerate(self._streams)
             ]
             state = await self._pace(readers)
@@ -118,7 +121,7 @@ class LiveTurn:
                 reader.cancel()
         readable_since = max(self._shown_since, *(stream.restarted for stream in self._streams))
         a, b = (stream.answer(readable_since - self._started) for stream in self._streams)
-        return self._with(state, a, b)
+        return self.battle.with_answers((a, b), state)
 
     async def _pace(self, readers: list[asyncio.Task[None]]) -> State:
         """Shows frames until the turn has ended, and returns how it did."""
@@ -138,10 +141,9 @@ class LiveTurn:
                 self._shown_since = now
             if all(finished) and self._shown >= max(lengths):
                 return State.READY
-            unwatched = now - self._watched
-            if not all(finished) and unwatched > UNWATCHED_SECONDS:
+            if not all(finished) and now > self._wanted_until:
                 return State.ABANDONED
-            if self._shown != before or unwatched > _HEARTBEAT_SECONDS:
+            if self._shown != before or now - self._ticked > _HEARTBEAT_SECONDS:
                 self.show()
 
     async def _next_frame(self, readers: list[asyncio.Task[None]]) -> None:
@@ -151,7 +153,3 @@ class LiveTurn:
             await asyncio.wait(reading, timeout=self._interval() if self._shown else FRAME_SECONDS)
         else:
             await asyncio.sleep(FRAME_SECONDS)
-
-    def _with(self, state: State, a: Answer, b: Answer) -> Battle:
-        *earlier, last = self._battle.turns
-        return replace(self._battle, state=state, turns=(*earlier, Turn(last.prompt, (a, b))))

@@ -26,7 +26,7 @@ class Metrics:
     def count_turn(self, battle: Battle) -> None:
         """Counts the battle's last turn, which has ended."""
         answers = battle.turns[-1].answers
-        self.turns.labels(battle.state).inc()
+        self.turns.labels(battle.ending).inc()
         for answer in answers:
             if answer.failure:
                 self.failures.labels(answer.failure).inc()

@@ -5,8 +5,8 @@ import secrets
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from arena.battles import consent
 from arena.battles.admission import Admission
+from arena.battles.consent import Notice
 from arena.battles.exclusions import exclusion
 from arena.battles.metrics import Metrics
 from arena.battles.rules import check_follow_up, check_ready, checked_prompt
@@ -35,14 +35,15 @@ class Referee:
     turns: Turns
     metrics: Metrics
     limits: Limits
+    notice: Notice
     clock: Clock
 
-    async def ask(self, voter: str, ticket: Ticket | None, prompt: object, address: str = "") -> None:
+    async def ask(self, voter: str, ticket: Ticket | None, prompt: object, address: str = "") -> Battle:
         """Starts a turn: a follow-up if the page holds an open battle's ticket, else the first of a new battle."""
         text = checked_prompt(prompt, self.limits)
         with self.turns.reserved(voter):
             self.admission.count(voter=voter, address=address)
-            if not self.store.voters.has_consented(voter, consent.VERSION):
+            if not self.store.voters.has_consented(voter, self.notice.version):
                 raise RefusedError("Please read and accept the notice first.")
             await self.admission.moderate(text)
             if ticket and ticket.turns:
@@ -50,6 +51,7 @@ class Referee:
             else:
                 battle = await self._open(voter, text)
             self.turns.start(battle)
+        return battle
 
     async def vote(self, voter: str, ticket: Ticket | None, verdict: Verdict) -> None:
         """Stores a vote, and returns once it is on disk. Voting again changes nothing."""
@@ -60,7 +62,7 @@ class Referee:
             return
         check_ready(battle, ticket)
         now = self.clock()
-        seconds = battle.turns[-1].seconds_on_show(now)
+        seconds = battle.conversation[-1].seconds_on_show(now)
         excluded = exclusion(battle, verdict, seconds, self.store.battles.votes_on_prompt(battle), self.limits)
         try:
             await self.store.write(self.store.battles.add_vote, battle, verdict, excluded, seconds, now)
@@ -71,14 +73,14 @@ class Referee:
         self.metrics.votes.inc()
         _log.info("Battle %s was voted on%s.", battle.id, f", excluded as {excluded}" if excluded else "")
 
-    async def stop(self, voter: str) -> None:
-        """Stops the answers that are being written for this voter."""
-        await self.turns.end(voter, State.STOPPED)
+    async def stop(self, voter: str, battle_id: str | None = None) -> None:
+        """Stops the answers that are being written in this battle, or by default in any of the voter's."""
+        await self.turns.end(voter, State.STOPPED, battle_id)
 
-    async def leave(self, voter: str) -> None:
-        """Clears the voter's page for a new battle. One that is still open is abandoned."""
-        await self.turns.end(voter, State.ABANDONED)
-        await self.store.write(self.store.battles.leave, voter, self.clock())
+    async def leave(self, voter: str, battle_id: str) -> None:
+        """Puts a battle away, to make room for a new one. If it is still open, it is abandoned."""
+        await self.turns.end(voter, State.ABANDONED, battle_id)
+        await self.store.write(self.store.battles.leave, voter, battle_id, self.clock())
 
     async def abandon_idle(self) -> None:
         """Abandons the battles that have waited too long for a vote."""
@@ -89,7 +91,7 @@ class Referee:
         draw = await self.matchmaker.draw()
         a, b = (self.matchmaker.entrants[name] for name in draw.models)
         battle = Battle(secrets.token_hex(_BATTLE_ID_BYTES), voter, (a, b), State.ANSWERING, (Turn(prompt),))
-        await self.store.write(self.store.battles.add, battle, draw, label(prompt), consent.VERSION, self.clock())
+        await self.store.write(self.store.battles.add, battle, draw, label(prompt), self.notice.version, self.clock())
         return battle
 
     async def _follow_up(self, voter: str, ticket: Ticket, prompt: str) -> Battle:
@@ -99,8 +101,6 @@ class Referee:
         unchanged = all(self.matchmaker.entrants.get(entrant.name) == entrant for entrant in battle.entrants)
         if not unchanged or not names <= self.matchmaker.active():
             raise RefusedError("The line-up has changed, so this battle cannot go on. You can still vote on it.")
-        if not names <= self.matchmaker.healthy():
-            raise RefusedError("This battle cannot go on just now. You can try again in a moment, or vote on it.")
         battle = replace(battle, state=State.ANSWERING, turns=(*battle.turns, Turn(prompt)))
         await self.store.write(self.store.battles.add_turn, battle, self.clock())
         return battle

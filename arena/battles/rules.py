@@ -4,6 +4,8 @@ from arena.config import Limits
 from arena.errors import RefusedError
 from arena.records import Battle, State, Ticket, storable
 
+MOST_REASON_CHARS = 2000
+
 
 def checked_prompt(prompt: object, limits: Limits) -> str:
     """The text to store and send, from whatever a page sent."""
@@ -19,7 +21,7 @@ def checked_prompt(prompt: object, limits: Limits) -> str:
 def check_ready(battle: Battle, ticket: Ticket) -> None:
     """Refuses a vote or a follow-up unless the answers are whole, and the page was showing all of them."""
     if not battle.state.is_open:
-        raise RefusedError("That battle is over. Start a new one.")
+        raise RefusedError("That battle is over. It may have been ended in another tab.")
     if ticket != battle.ticket:
         raise RefusedError("This battle went on in another tab. Here is the whole of it.")
     if battle.state is State.ANSWERING:
@@ -29,5 +31,17 @@ def check_ready(battle: Battle, ticket: Ticket) -> None:
 def check_follow_up(battle: Battle, ticket: Ticket, limits: Limits) -> None:
     """Refuses a follow-up unless the battle is ready, and has a turn left."""
     check_ready(battle, ticket)
-    if len(battle.turns) >= limits.turns:
+    kept = len(battle.conversation)
+    if kept >= limits.turns:
         raise RefusedError(f"This battle has reached the limit of {limits.turns} turns. Time to vote!")
+    if len(battle.turns) - kept >= limits.turns:
+        raise RefusedError(f"This battle has reached the limit of {limits.turns} unfinished turns. Time to vote!")
+
+
+def checked_reason(reason: object) -> str:
+    """The reason to store with a report, from whatever a page sent."""
+    if not isinstance(reason, str):
+        return ""
+    if len(reason) > MOST_REASON_CHARS:
+        raise RefusedError(f"Please keep the reason to {MOST_REASON_CHARS:,} characters.")
+    return storable(reason).strip()

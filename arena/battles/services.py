@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from random import Random
 
 from arena.battles.admission import Admission
+from arena.battles.consent import notice_for
 from arena.battles.metrics import Metrics
 from arena.battles.referee import Referee
 from arena.battles.turns import Clock, Turns
@@ -26,10 +27,11 @@ class Services:
         self._store = store
         self._matchmaker = Matchmaker(store, pool, roster.entrants(config), config.pairing, random)
         admission = Admission(config.limits, pool, roster.guard(config))
+        notice = notice_for(config.access)
         self.metrics = Metrics()
         self.metrics.healthy.set_function(lambda: len(pool.healthy()))
         self.turns = Turns(store, pool, self.metrics, clock, most=config.limits.battles)
-        self.volunteers = Volunteers(store=store, admission=admission, turns=self.turns, clock=clock)
+        self.volunteers = Volunteers(store=store, admission=admission, turns=self.turns, notice=notice, clock=clock)
         self.referee = Referee(
             store=store,
             matchmaker=self._matchmaker,
@@ -37,6 +39,7 @@ class Services:
             turns=self.turns,
             metrics=self.metrics,
             limits=config.limits,
+            notice=notice,
             clock=clock,
         )
 

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from arena.battles import live_turn
@@ -47,8 +47,8 @@ class Turns:
     @contextmanager
     def reserved(self, voter: str) -> Iterator[None]:
         """Holds a place for the voter while a turn is prepared. Raises `RefusedError` if there is none."""
-        if self._has_turn(voter):
-            raise RefusedError("Wait until both answers are complete.")
+        if voter in self._playing or voter in self._starting:
+            raise RefusedError("Wait until both answers are complete, here or in your other tab.")
         if self.closing or len(self._playing) + len(self._starting) >= self._most:
             raise RefusedError("The arena is busy just now. Your prompt is still here: please try again in a moment.")
         self._starting.add(voter)
@@ -62,19 +62,24 @@ class Turns:
         turn = LiveTurn(battle, self._pool, lambda: live_turn.frame_seconds(len(self._playing)))
         self._playing[battle.voter] = _Playing(turn, asyncio.create_task(self._play(battle.voter, turn)))
 
-    async def watch(self, voter: str) -> AsyncIterator[Battle | None]:
-        """Yields the voter's battle: frame by frame while it is being answered, and last of all as stored."""
-        while playing := self._playing.get(voter):
-            yield playing.turn.frame()
-            await asyncio.wait([playing.task, playing.turn.tick], return_when=asyncio.FIRST_COMPLETED)
-        battle = self._store.battles.current(voter)
-        if battle and battle.state is State.ANSWERING and not self._has_turn(voter):
-            battle = await self._abandon_orphan(battle)
-        yield battle
+    async def stored(self, voter: str, battle_id: str | None = None) -> Battle | None:
+        """One of the voter's battles, by default the current one, without any answers that are still being written."""
+        battle = self._store.battles.get(voter, battle_id)
+        if battle and battle.state is State.ANSWERING and self._is_orphan(battle):
+            return await self._abandon_orphan(battle)
+        return battle
 
-    async def end(self, voter: str, state: State) -> None:
-        """Ends the voter's turn, if there is one, and waits until it is stored."""
-        if playing := self._playing.get(voter):
+    async def frames(self, voter: str, battle_id: str) -> AsyncIterator[Battle]:
+        """Yields the battle as far as it may be shown, for as long as its last turn is being answered."""
+        playing = self._find(voter, battle_id)
+        while playing and not playing.task.done():
+            tick = playing.turn.tick  # taken first, so that a frame which comes while this one is sent is not missed
+            yield playing.turn.frame()
+            await asyncio.wait([playing.task, tick], return_when=asyncio.FIRST_COMPLETED)
+
+    async def end(self, voter: str, state: State, battle_id: str | None = None) -> None:
+        """Ends the voter's turn, if there is one, and waits until it is stored. `battle_id` spares another battle's."""
+        if playing := self._find(voter, battle_id):
             playing.turn.ending = state
             await asyncio.wait([playing.task])
 
@@ -85,16 +90,23 @@ class Turns:
             await asyncio.wait([playing.task for playing in self._playing.values()], timeout=seconds)
         await asyncio.gather(*(self.end(voter, State.ABANDONED) for voter in list(self._playing)))
 
-    def _has_turn(self, voter: str) -> bool:
-        return voter in self._playing or voter in self._starting
+    def _find(self, voter: str, battle_id: str | None) -> _Playing | None:
+        playing = self._playing.get(voter)
+        if playing and battle_id in {None, playing.turn.battle.id}:
+            return playing
+        return None
+
+    def _is_orphan(self, battle: Battle) -> bool:
+        return battle.voter not in self._starting and not self._find(battle.voter, battle.id)
 
     async def _abandon_orphan(self, battle: Battle) -> Battle | None:
         """Ends a turn whose process has died. If that cannot be stored, the page is still told that it is over."""
+        abandoned = battle.with_answers(battle.turns[-1].answers, State.ABANDONED)
         with suppress(StoreError):
-            await self._store.write(self._store.battles.abandon_turn, battle, self._clock())
-        stored = self._store.battles.current(battle.voter)
+            await self._store.write(self._store.battles.abandon_turn, abandoned, self._clock())
+        stored = self._store.battles.get(battle.voter, battle.id)
         if stored and stored.state is State.ANSWERING:
-            return replace(stored, state=State.ABANDONED)
+            return abandoned
         return stored
 
     async def _play(self, voter: str, turn: LiveTurn) -> None:
@@ -102,7 +114,7 @@ class Turns:
             battle = await turn.play()
             await self._save(turn, battle)
             self._metrics.count_turn(battle)
-            _log.info("Battle %s, turn %d: %s.", battle.id, len(battle.turns), battle.state)
+            _log.info("Battle %s, turn %d: %s.", battle.id, len(battle.turns), battle.ending)
         except StoreError as error:
             self._metrics.store_errors.inc()
             _log.error("A turn was not saved: %s", error)
@@ -117,7 +129,7 @@ class Turns:
                 await self._store.write(self._store.battles.finish_turn, battle, self._clock())
                 return
             except StoreError as error:
-                awaited = battle.state is State.READY and not turn.ending
+                awaited = battle.ending is State.READY and not turn.ending
                 if isinstance(error, ConflictError) or not awaited or time.monotonic() > deadline:
                     raise
             turn.show()

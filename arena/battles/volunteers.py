@@ -1,12 +1,14 @@
 """What a volunteer can do beside battling: consent, report, and read or erase their own battles."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.battles import consent
 from arena.battles.admission import Admission
+from arena.battles.consent import Notice
+from arena.battles.rules import checked_reason
 from arena.battles.turns import Clock, Turns
 from arena.errors import RefusedError
-from arena.records import Battle, State, Ticket
+from arena.records import Battle, State
 from arena.store import Store
 
 
@@ -15,24 +17,31 @@ class Volunteers:
     store: Store
     admission: Admission
     turns: Turns
+    notice: Notice
     clock: Clock
 
     def has_consented(self, voter: str) -> bool:
         """Whether the voter has accepted today's notice."""
-        return self.store.voters.has_consented(voter, consent.VERSION)
+        return self.store.voters.has_consented(voter, self.notice.version)
 
     async def consent(self, voter: str, address: str = "") -> None:
         self.admission.count(address=address)
-        await self.store.write(self.store.voters.add_consent, voter, consent.VERSION, consent.NOTICE, self.clock())
+        await self.store.write(
+            self.store.voters.add_consent, voter, self.notice.version, self.notice.text, self.clock()
+        )
 
-    async def report(self, voter: str, ticket: Ticket | None) -> None:
+    async def report(self, voter: str, battle_id: str | None, reason: object = "") -> None:
         """Sends one of the voter's own battles to the maintainers."""
-        if ticket is None or not await self.store.write(self.store.reports.add, voter, ticket.battle_id, self.clock()):
+        text = checked_reason(reason)
+        if not battle_id or not await self.store.write(self.store.reports.add, voter, battle_id, text, self.clock()):
             raise RefusedError("There is no battle here to report.")
 
-    def history(self, voter: str | None, most: int | None = None) -> list[Battle]:
-        """The voter's battles, newest first. A visitor without a cookie has none."""
-        return self.store.battles.of_voter(voter, most) if voter else []
+    async def withdraw_report(self, voter: str, battle_id: str) -> None:
+        await self.store.write(self.store.reports.withdraw, voter, battle_id)
+
+    def history(self, voter: str | None, before: str | None = None) -> Iterator[Battle]:
+        """The voter's battles, newest first, or those older than the battle `before`. No cookie, no battles."""
+        return self.store.battles.of_voter(voter, before) if voter else iter(())
 
     async def erase(self, voter: str) -> int:
         """Erases all of the voter's battles, and returns how many there were."""

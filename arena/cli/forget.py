@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import typer
 
-from arena.cli.common import VoterArgument, opened
+from arena.cli.common import VoterArgument, opened, voter_id
 from arena.errors import SetupError
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, warn
 from ranking.toolkit import plural
@@ -13,9 +13,12 @@ from ranking.toolkit import plural
 def forget(voter: VoterArgument, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Erase a voter's battles and votes, at their request. This cannot be undone."""
     with opened(database) as store:
-        erased = store.erasure.erase(voter, datetime.now(UTC))
+        erased = store.erasure.erase(voter_id(store, voter), datetime.now(UTC))
         if not erased:
-            raise SetupError(f'There are no battles of a voter "{voter}". Volunteers find their id in the History tab.')
+            raise SetupError(
+                f'There are no battles of a voter "{voter}". Volunteers find their id in the History tab. '
+                "A sign-in name must be spelt as the proxy sends it."
+            )
         is_gone = store.erasure.scrub(thoroughly=True)
     typer.echo(f"Erased {plural(erased, 'battle')}. Earlier backups and exports still hold them.")
     if not is_gone:

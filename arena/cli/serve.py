@@ -1,6 +1,7 @@
 """`arena serve`."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -17,7 +18,6 @@ from arena.config import Config, load_config
 from arena.errors import SetupError
 from arena.server import listen, serving
 from arena.store import StoreError
-from arena.web import tuning
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
 from serving.toolkit import EngineError
 
@@ -34,7 +34,6 @@ def serve(
     """Start the models and the arena's page."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("arena").setLevel(logging.INFO)
-    tuning.before_gradio()
     with reporting(SetupError, EngineError, StoreError), suppress(asyncio.CancelledError):
         settings = load_config(config)
         with (
@@ -49,7 +48,7 @@ async def _run(config: Config, database: Path, listener: socket.socket, metrics:
     with StartupDisplay() as display:
         async with serving(config, database, listener, metrics, display.report):
             display.close()
-            tuning.once_serving()
+            gc.freeze()  # or the collector would walk all of Gradio's objects now and then, while every stream waits
             host, port = listener.getsockname()[:2]
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"{config.title} is at http://{address}:{port} (votes go to {database}; Ctrl+C stops it)")

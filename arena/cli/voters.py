@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.common import NO_REASON, VoterArgument, opened
+from arena.cli.common import NO_REASON, VoterArgument, opened, voter_id
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, Format, FormatOption, new_app, print_rows
 from ranking.toolkit import plural
 
@@ -29,7 +29,7 @@ def list_voters(
 def exclude(voter: VoterArgument, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Leave a voter's past and future votes out of the standings. They are kept."""
     with opened(database) as store:
-        votes = store.voters.set_excluded(voter, excluded=True, reason=reason, now=datetime.now(UTC))
+        votes = store.voters.set_excluded(voter_id(store, voter), excluded=True, reason=reason, now=datetime.now(UTC))
     typer.echo(f"Excluded {plural(votes, 'vote')}. To undo: arena voters restore {voter}")
 
 
@@ -37,5 +37,5 @@ def exclude(voter: VoterArgument, reason: Reason = NO_REASON, database: Database
 def restore(voter: VoterArgument, reason: Reason = NO_REASON, database: DatabaseOption = DEFAULT_DATABASE) -> None:
     """Count an excluded voter's votes again."""
     with opened(database) as store:
-        votes = store.voters.set_excluded(voter, excluded=False, reason=reason, now=datetime.now(UTC))
+        votes = store.voters.set_excluded(voter_id(store, voter), excluded=False, reason=reason, now=datetime.now(UTC))
     typer.echo(f"Restored {plural(votes, 'vote')}.")

@@ -1,13 +1,12 @@
 """The data card that goes with an export."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
 
-from arena.battles import consent
 from arena.exchange.layouts import Row
 from arena.exchange.plan import Plan
 from ranking.toolkit import describe_exclusions, for_markdown
@@ -46,7 +45,7 @@ class Contents:
                 self.excluded[row["excluded"]] += 1
 
 
-def data_card(plan: Plan, contents: Contents, filters: dict[str, object]) -> str:
+def data_card(plan: Plan, contents: Contents, filters: dict[str, object], notices: Sequence[str]) -> str:
     """The card, in Markdown. `filters` are those that were asked for, as the public may see them."""
     template = (files("arena.exchange") / "card.md").read_text(encoding="utf-8")
     in_words = ", ".join(f"{name}: {value}" for name, value in filters.items())
@@ -64,5 +63,5 @@ def data_card(plan: Plan, contents: Contents, filters: dict[str, object]) -> str
         layout=plan.shape.about,
         private=f"Unpublished models appear under {'their real names' if plan.name_private else 'codenames'}.",
         text=_MASKING if plan.with_text else "Prompts and answers are left out.",
-        notice=consent.NOTICE,
+        notices="\n\n".join(f"> {notice}" for notice in notices) or "None has been accepted here.",
     )

@@ -48,7 +48,7 @@ def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]
         # A model known only from imported votes has no dates, and so no row: an empty `published` would hide it.
         described = [row for row in map(view.describe, models) if row["model"] in contents.models]
         write_csv(table, dict.fromkeys(_MODEL_COLUMNS), [sorted(described, key=lambda row: row["model"])])
-        card.write_text(data_card(plan, contents, _public_filters(plan, view)), encoding="utf-8")
+        card.write_text(data_card(plan, contents, _public_filters(plan, view), reader.notices()), encoding="utf-8")
     return contents
 
 

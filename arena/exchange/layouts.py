@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 _MESSAGES = pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))
 _TIME = pa.timestamp("ms", "UTC")
-PLAIN = {
+_OF_ANY_VERDICT = {
     **dict.fromkeys(("model_a", "model_b", "winner"), pa.string()),
     "count": pa.int64(),
     **dict.fromkeys(("battle_id", "question_id", "voter"), pa.string()),
@@ -24,9 +24,10 @@ PLAIN = {
     **dict.fromkeys(("seconds_to_vote", "draw_probability"), pa.float64()),
     "excluded": pa.string(),
 }
+PLAIN = _OF_ANY_VERDICT | {"stopped_turns": pa.int64()}
 CONVERSATIONS = dict.fromkeys(("conversation_a", "conversation_b"), _MESSAGES)
 TEXT = dict.fromkeys(("prompt", "response_a", "response_b"), pa.string()) | CONVERSATIONS
-JUDGED = PLAIN | {"winner_forward": pa.string(), "winner_swapped": pa.string(), "inconsistent": pa.int64()}
+JUDGED = _OF_ANY_VERDICT | {"winner_forward": pa.string(), "winner_swapped": pa.string(), "inconsistent": pa.int64()}
 
 
 class Layout(StrEnum):

@@ -1,7 +1,7 @@
 """Battles, with their turns, answers and votes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
@@ -11,12 +11,12 @@ from sqlite_utils import Database
 from arena.models.entrant import Entrant
 from arena.records import SIDES, Answer, Battle, Draw, State, Turn, Verdict
 from arena.store import entrants
-from arena.store.connection import Connection
+from arena.store.connection import ConflictError, Connection
 from arena.store.rows import first, insert, stamp, style_columns
 from serving.toolkit import Failure
 
 _ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
-_NO_LIMIT = -1
+_LAST_TURN = "SELECT max(turn) FROM turns JOIN battles ON id = battle WHERE battle_id = ?"
 
 
 class Battles:
@@ -25,9 +25,8 @@ class Battles:
         self._entrant_rows: dict[Entrant, int] = {}  # rows never change
 
     def add(self, battle: Battle, draw: Draw, labels: Mapping[str, str], consent_version: str, now: datetime) -> None:
-        """Stores the draw and the first prompt. The voter's open battle, if any, is abandoned."""
+        """Stores the draw and the first prompt, and makes this the voter's current battle."""
         with self._connection.writing() as db:
-            _leave(db, battle.voter, now)
             row = {
                 "battle_id": battle.id,
                 "voter": battle.voter,
@@ -45,7 +44,7 @@ class Battles:
                 row[f"model_{side}"] = entrant.name
                 row[f"entrant_{side}"] = self._entrant_row(db, entrant)
             number = insert(db, "battles", row)
-            insert(db, "current_battles", {"voter": battle.voter, "battle": number})
+            db.execute("INSERT OR REPLACE INTO current_battles VALUES (?, ?)", [battle.voter, number])
             insert(db, "turns", {"battle": number, "turn": 1, "asked": stamp(now), "prompt": battle.turns[0].prompt})
 
     def add_turn(self, battle: Battle, now: datetime) -> None:
@@ -57,16 +56,17 @@ class Battles:
         """Stores the last turn's answers, whole or not, and the state that they left the battle in."""
         with self._connection.writing() as db:
             turn = _last_turn(db, battle)
+            if turn["battle"] is None:  # it was erased while the models wrote
+                return
             for side, answer in zip(SIDES, battle.turns[-1].answers, strict=True):
                 insert(db, "answers", {**turn, "side": side, **asdict(answer)})
-            db.execute(
-                "UPDATE battles SET state = ?, updated = ? WHERE id = ? AND state = 'answering'",
-                [battle.state, stamp(now), turn["battle"]],
-            )
+            _end_turn(db, battle, now)
 
     def add_vote(self, battle: Battle, verdict: Verdict, excluded: str | None, seconds: float, now: datetime) -> None:
         """Raises `ConflictError` if the battle has moved on since it was read."""
         vote = {
+            "turn": len(battle.conversation),
+            "stopped_turns": battle.stopped_turns,
             "voter": battle.voter,
             "winner": verdict,
             "time": stamp(now),
@@ -75,40 +75,46 @@ class Battles:
             **style_columns([battle.said(0), battle.said(1)]),
         }
         with self._connection.writing() as db:
-            insert(db, "votes", _last_turn(db, battle) | vote)
+            if first(db, _LAST_TURN, [battle.id]) != len(battle.turns):
+                raise ConflictError("the battle has had another turn")
+            insert(db, "votes", {"battle": _number(db, battle), **vote})
 
-    def leave(self, voter: str, now: datetime) -> None:
-        """Clears the voter's current battle, and abandons it if it is open."""
+    def leave(self, voter: str, battle_id: str, now: datetime) -> None:
+        """Abandons the voter's battle if it is open. Either way, it is no longer the current one."""
         with self._connection.writing() as db:
-            _leave(db, voter, now)
+            number = first(db, "SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id])
+            db.execute(f"{_ABANDON} AND id = ?", [stamp(now), number])
+            db.execute("DELETE FROM current_battles WHERE battle = ?", [number])
 
     def abandon_turn(self, battle: Battle, now: datetime) -> None:
-        """Abandons the battle, unless its answers have arrived since it was read."""
+        """Stores that the last turn ended with no answers, unless they have arrived since it was read."""
         with self._connection.writing() as db:
-            db.execute(f"{_ABANDON} AND state = 'answering' AND battle_id = ?", [stamp(now), battle.id])
+            _end_turn(db, battle, now)
 
     def abandon_idle(self, before: datetime, now: datetime) -> None:
         """Abandons the open battles in which nothing has happened since `before`."""
         with self._connection.writing() as db:
             db.execute(f"{_ABANDON} AND updated < ?", [stamp(now), stamp(before)])
 
-    def get(self, voter: str, battle_id: str) -> Battle | None:
-        """The battle, if it is this voter's."""
+    def get(self, voter: str, battle_id: str | None = None) -> Battle | None:
+        """The battle, if it is this voter's. By default it is the current one, which a new tab shows."""
         with self._connection.reading() as db:
+            if battle_id is None:
+                return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
             return _load(db, "battles.voter = ? AND battle_id = ?", [voter, battle_id])
 
-    def current(self, voter: str) -> Battle | None:
-        """The battle that the voter's page is to show."""
-        with self._connection.reading() as db:
-            return _load(db, "id = (SELECT battle FROM current_battles WHERE voter = ?)", [voter])
-
-    def of_voter(self, voter: str, most: int | None = None) -> list[Battle]:
+    def of_voter(self, voter: str, before: str | None = None) -> Iterator[Battle]:
         """The voter's battles, newest first. Each is read on its own, so that a long history holds up nobody else."""
-        query = "SELECT battle_id FROM battles WHERE voter = ? ORDER BY id DESC LIMIT ?"
+        query = """
+            SELECT battle_id FROM battles
+            WHERE voter = ?1 AND (?2 IS NULL OR id < (SELECT id FROM battles WHERE battle_id = ?2))
+            ORDER BY id DESC
+        """
         with self._connection.reading() as db:
-            rows = db.execute(query, [voter, most or _NO_LIMIT]).fetchall()
-        battles = (self.get(voter, battle_id) for (battle_id,) in rows)
-        return [battle for battle in battles if battle]  # one can have been erased meanwhile
+            rows = db.execute(query, [voter, before]).fetchall()
+        for (battle_id,) in rows:
+            if battle := self.get(voter, battle_id):  # it can have been erased meanwhile
+                yield battle
 
     def votes_on_prompt(self, battle: Battle) -> int:
         """How many times this voter has voted on a battle that opened the same way."""
@@ -133,17 +139,31 @@ def _lineup(db: Database, draw: Draw) -> int:
     return int(first(db, "SELECT id FROM lineups WHERE models = ?", [models]))
 
 
+def _number(db: Database, battle: Battle) -> int | None:
+    number: int | None = first(db, "SELECT id FROM battles WHERE battle_id = ?", [battle.id])
+    return number
+
+
 def _last_turn(db: Database, battle: Battle) -> dict[str, Any]:
-    return {"battle": first(db, "SELECT id FROM battles WHERE battle_id = ?", [battle.id]), "turn": len(battle.turns)}
+    return {"battle": _number(db, battle), "turn": len(battle.turns)}
 
 
-def _leave(db: Database, voter: str, now: datetime) -> None:
-    db.execute(f"{_ABANDON} AND voter = ?", [stamp(now), voter])
-    db.execute("DELETE FROM current_battles WHERE voter = ?", [voter])
+def _end_turn(db: Database, battle: Battle, now: datetime) -> None:
+    """Records how the last turn ended, if it is still being answered: another process may have ended it."""
+    number = first(db, "SELECT id FROM battles WHERE battle_id = ? AND state = 'answering'", [battle.id])
+    turn = len(battle.turns)
+    if number is None or first(db, _LAST_TURN, [battle.id]) != turn:
+        return
+    if dropped := battle.turns[-1].dropped:
+        db.execute("UPDATE turns SET dropped = ? WHERE battle = ? AND turn = ?", [dropped, number, turn])
+    db.execute("UPDATE battles SET state = ?, updated = ? WHERE id = ?", [battle.state, stamp(now), number])
 
 
 def _load(db: Database, where: str, parameters: list[str]) -> Battle | None:
-    query = f"SELECT battles.*, winner, excluded FROM battles LEFT JOIN votes ON votes.battle = id WHERE {where}"
+    query = f"""
+        SELECT battles.*, winner, excluded, id IN (SELECT battle FROM reports) AS reported
+        FROM battles LEFT JOIN votes ON votes.battle = id WHERE {where}
+    """
     rows = list(db.query(query, parameters))
     if not rows:
         return None
@@ -156,6 +176,7 @@ def _load(db: Database, where: str, parameters: list[str]) -> Battle | None:
         turns=_turns(db, row["id"]),
         verdict=Verdict(row["winner"]) if row["winner"] else None,
         excluded=row["excluded"],
+        reported=bool(row["reported"]),
         codenames=(_codename(db, row["model_a"]), _codename(db, row["model_b"])),
     )
 
@@ -164,9 +185,10 @@ def _turns(db: Database, battle: int) -> tuple[Turn, ...]:
     rows = db.query("SELECT * FROM answers WHERE battle = ?", [battle])
     answers = {(row["turn"], row["side"]): _answer(row) for row in rows}
     turns = []
-    for row in db.query("SELECT turn, prompt, asked FROM turns WHERE battle = ? ORDER BY turn", [battle]):
+    for row in db.query("SELECT * FROM turns WHERE battle = ? ORDER BY turn", [battle]):
         a, b = (answers.get((row["turn"], side), Answer()) for side in SIDES)
-        turns.append(Turn(row["prompt"], (a, b), datetime.fromisoformat(row["asked"])))
+        dropped = State(row["dropped"]) if row["dropped"] else None
+        turns.append(Turn(row["prompt"], (a, b), datetime.fromisoformat(row["asked"]), dropped))
     return tuple(turns)
 
 

@@ -14,6 +14,7 @@ from arena.store.write_lock import write_lock
 
 _APPLICATION_ID = int.from_bytes(b"PWAR")
 BUSY_SECONDS = 5
+_READER_MILLISECONDS = 100
 _QUICK_REBUILD_PAGES = 16_000  # 64 MB
 _NO_TRANSACTION = "SELECT 1"  # in place of BEGIN, for the statements that cannot run inside one
 
@@ -66,10 +67,11 @@ class Connection:
     def scrub(self, thoroughly: bool) -> bool:
         """Empties the write-ahead log, if it can. A small file is rebuilt too, lest a moved row has left a copy."""
         with self._alone(_NO_TRANSACTION) as db:
+            if not _empty_the_log(db):  # a rebuild would only add the whole file to it
+                return False
             if thoroughly or db.execute("PRAGMA page_count").fetchone()[0] < _QUICK_REBUILD_PAGES:
                 db.execute("VACUUM")
-            was_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            return not was_blocked
+            return _empty_the_log(db)
 
     def copy_to(self, path: Path) -> None:
         """Writes one consistent snapshot, which holds up no writer."""
@@ -88,6 +90,16 @@ class Connection:
 
 def _connect(path: Path) -> Database:
     return Database(sqlite3.connect(path, BUSY_SECONDS, check_same_thread=False), execute_plugins=False)
+
+
+def _empty_the_log(db: Database) -> bool:
+    """False if a reader is in the way. It is waited for only briefly, since every write waits meanwhile."""
+    db.execute(f"PRAGMA busy_timeout = {_READER_MILLISECONDS}")
+    try:
+        was_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    return not was_blocked
 
 
 @contextmanager

@@ -11,11 +11,12 @@ from arena.store.rows import first, insert, stamp, style_columns
 _COLUMNS = (
     "battle_id, model_a, model_b, category, language, prompt, response_a, response_b, conversation_a, conversation_b"
 )
-_LAST_TURN = "(SELECT max(turn) FROM turns WHERE battle = id)"
+_LAST_TURN = "(SELECT max(turn) FROM kept_turns WHERE battle = id)"
+_TURNS = "(SELECT count(*) FROM kept_turns WHERE battle = id)"
 # The battles with two whole answers, from each source. `position` is for reading them a page at a time.
 _SOURCES = (
     f"""
-    SELECT id AS position, {_COLUMNS}, NULL AS question_id, {_LAST_TURN} AS turn FROM battle_log
+    SELECT id AS position, {_COLUMNS}, NULL AS question_id, {_TURNS} AS turn FROM battle_log
     WHERE state IN ('voted', 'abandoned')
         AND 2 = (SELECT count(finish_reason) FROM answers WHERE battle = id AND turn = {_LAST_TURN})
     """,

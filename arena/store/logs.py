@@ -74,6 +74,10 @@ class LogReader:
     def descriptions(self) -> list[Entrant]:
         return every_description(self._db)
 
+    def notices(self) -> list[str]:
+        """Each wording of the notice that volunteers have accepted, oldest first."""
+        return [text for (text,) in self._db.execute("SELECT text FROM notices ORDER BY rowid")]
+
     def reported(self) -> set[str]:
         """The ids of the battles that were reported."""
         rows = self._db.execute("SELECT battle_id FROM reports JOIN battles ON id = battle")

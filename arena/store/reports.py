@@ -4,10 +4,14 @@ from datetime import datetime
 from typing import Any
 
 from arena.store.connection import Connection
-from arena.store.rows import first, stamp
+from arena.store.rows import first, insert, stamp
 
+_OWN_BATTLE = "SELECT id FROM battles WHERE voter = ? AND battle_id = ?"
+_WITH_ANY_NEW_REASON = "ON CONFLICT DO UPDATE SET reason = excluded.reason WHERE excluded.reason != ''"
 _TURNS = """
-    SELECT reports.time, battle_id, voter, model_a, model_b, turns.turn, prompt, a.text AS answer_a, b.text AS answer_b
+    SELECT
+        reports.time, battle_id, voter, model_a, model_b, turns.turn, prompt, a.text AS answer_a, b.text AS answer_b,
+        reason
     FROM reports
     JOIN battles ON id = reports.battle
     JOIN turns ON turns.battle = id
@@ -21,13 +25,19 @@ class Reports:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def add(self, voter: str, battle_id: str, now: datetime) -> bool:
-        """Reports the battle. False if it is not this voter's."""
+    def add(self, voter: str, battle_id: str, reason: str, now: datetime) -> bool:
+        """Reports the battle. False if it is not this voter's. A second report can only give a new reason."""
         with self._connection.writing() as db:
-            battle = first(db, "SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id])
+            battle = first(db, _OWN_BATTLE, [voter, battle_id])
             if battle is not None:
-                db.execute("INSERT INTO reports VALUES (?, ?) ON CONFLICT DO NOTHING", [battle, stamp(now)])
+                report = {"battle": battle, "time": stamp(now), "reason": reason}
+                insert(db, "reports", report, _WITH_ANY_NEW_REASON)
             return battle is not None
+
+    def withdraw(self, voter: str, battle_id: str) -> None:
+        """Takes back the voter's report of one of their battles."""
+        with self._connection.writing() as db:
+            db.execute("DELETE FROM reports WHERE battle = ?", [first(db, _OWN_BATTLE, [voter, battle_id])])
 
     def turns(self) -> list[dict[str, Any]]:
         """One row for each turn of each reported battle."""

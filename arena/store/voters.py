@@ -7,10 +7,20 @@ from arena.errors import SetupError
 from arena.store.connection import Connection
 from arena.store.rows import first, insert, stamp
 
+_KNOWN = """
+    SELECT 1 FROM consents WHERE voter = ?1
+    UNION SELECT 1 FROM imported_votes WHERE voter = ?1
+    UNION SELECT 1 FROM rulings WHERE voter = ?1
+"""
+
 
 class Voters:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+
+    def is_known(self, voter: str) -> bool:
+        with self._connection.reading() as db:
+            return bool(first(db, _KNOWN, [voter]))
 
     def has_consented(self, voter: str, version: str) -> bool:
         with self._connection.reading() as db:
@@ -23,9 +33,8 @@ class Voters:
 
     def set_excluded(self, voter: str, excluded: bool, reason: str, now: datetime) -> int:
         """Sets the voter's past and future votes aside, or counts them again. Returns how many there are so far."""
-        known = "SELECT 1 FROM consents WHERE voter = ?1 UNION SELECT 1 FROM imported_votes WHERE voter = ?1"
         with self._connection.writing() as db:
-            if not first(db, known, [voter]):
+            if not first(db, _KNOWN, [voter]):
                 raise SetupError(f'There is no voter "{voter}". `arena voters list` shows their ids.')
             was_excluded = bool(first(db, "SELECT 1 FROM excluded_voters WHERE voter = ?", [voter]))
             if excluded == was_excluded:
@@ -34,10 +43,11 @@ class Voters:
             return int(first(db, "SELECT total(count) FROM vote_log WHERE voter = ?", [voter]))
 
     def busiest(self, most: int) -> list[dict[str, Any]]:
-        """The excluded voters, and then those with the most votes."""
+        """The excluded voters, even those who have erased their votes, and then those with the most votes."""
         query = """
             SELECT voter, sum(count) AS votes, max(time) AS latest, reason AS excluded
-            FROM vote_log LEFT JOIN excluded_voters USING (voter) WHERE voter IS NOT NULL
+            FROM (SELECT voter, count, time FROM vote_log UNION ALL SELECT voter, 0, NULL FROM excluded_voters)
+            LEFT JOIN excluded_voters USING (voter) WHERE voter IS NOT NULL
             GROUP BY voter ORDER BY reason IS NULL, votes DESC LIMIT ?
         """
         with self._connection.reading() as db:

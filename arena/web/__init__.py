@@ -1,1 +1,1 @@
-"""The pages: thin Gradio views over the referee."""
+"""The page: Gradio components, and the routes by which its scripts reach the referee."""

@@ -3,23 +3,24 @@
 from pathlib import Path
 
 import gradio as gr
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
+from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
 from markupsafe import Markup
+from starlette.types import Scope
 
-from arena.battles import consent
 from arena.battles.services import Services
 from arena.board.leaderboard import Leaderboard
 from arena.config import Config
+from arena.web.gradio_internals import bundled_libraries, open_queue
+from arena.web.http.listeners import Listeners
 from arena.web.http.perimeter import Perimeter
-from arena.web.http.queueing import open_queue, route_events_first
 from arena.web.http.visitors import Visitors
-from arena.web.render.markup import code_colours
+from arena.web.layout import lay_out
 from arena.web.render.templates import render
-from arena.web.tabs.battle import BattleTab
-from arena.web.tabs.history import DOWNLOAD, add_history, record
-from arena.web.tabs.leaderboard import add_leaderboard
-from arena.web.tabs.widgets import html
+from arena.web.routes.battle import BattleRoutes
+from arena.web.routes.events import Events
+from arena.web.routes.sheets import sheet_routes
 from arena.web.theme import theme
 from ranking.toolkit import asset
 
@@ -30,28 +31,30 @@ _BODY_BYTES_A_CHARACTER = 16
 
 
 def create_app(config: Config, services: Services, leaderboard: Leaderboard, cookie_secret: str) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    routes = [*BattleRoutes(services).routes(), *sheet_routes(services.volunteers, leaderboard)]
+    app = FastAPI(openapi_url=None, routes=list(routes))
+    listeners = Listeners()
+    app.add_middleware(listeners.middleware)
     app.add_middleware(Visitors, secret=cookie_secret, access=config.access)
     body_bytes = max(_LEAST_BODY_BYTES, _BODY_BYTES_A_CHARACTER * config.limits.prompt_chars)
     app.add_middleware(Perimeter, body_bytes=body_bytes)
+    app.mount("/page", _Scripts(directory=_STATIC / "page"))
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> JSONResponse:
         status = services.health()
         return JSONResponse({"status": status}, 200 if status == "ok" else 503)
 
-    @app.get(f"/{DOWNLOAD}")
-    def download(request: Request) -> JSONResponse:
-        battles = services.volunteers.history(request.state.voter)
-        headers = {"Content-Disposition": f"attachment; filename={DOWNLOAD}", "Cache-Control": "no-store"}
-        return JSONResponse([record(battle) for battle in battles], headers=headers)
-
+    with gr.Blocks(title=config.title, analytics_enabled=False, fill_width=True) as page:
+        lay_out(config.title, services.volunteers.notice, _static("about.md"))
+        Events(services, leaderboard, listeners).add()
+    open_queue(page, config.limits.battles)
     gr.mount_gradio_app(
         app,
-        _page(config, services, leaderboard),
+        page,
         "/",
         theme=theme(),
-        css=_static("page.css") + code_colours(),
+        css=_static("page.css"),
         head=_head(),
         favicon_path=str(_STATIC / "icon.svg"),
         footer_links=[],
@@ -61,31 +64,21 @@ def create_app(config: Config, services: Services, leaderboard: Leaderboard, coo
         mcp_server=False,
         enable_monitoring=False,
     )
-    route_events_first(app)
     return app
 
 
-def _page(config: Config, services: Services, leaderboard: Leaderboard) -> gr.Blocks:
-    page = gr.Blocks(title=config.title, analytics_enabled=False, fill_width=True)
-    with page:
-        html(render("masthead.html", title=config.title), elem_id="masthead")
-        with gr.Tabs(elem_id="tabs"):
-            with gr.Tab("Battle", elem_id="battle"):
-                battle_tab = BattleTab(page, services)
-            with gr.Tab("Leaderboard") as tab:
-                add_leaderboard(tab, leaderboard)
-            with gr.Tab("History") as tab:
-                add_history(tab, services.volunteers, battle_tab)
-            with gr.Tab("About"):
-                gr.Markdown(_static("about.md").format(notice=consent.NOTICE), elem_id="about", elem_classes="sheet")
-    open_queue(page, config.limits.battles)
-    return page
+class _Scripts(StaticFiles):
+    """Has a browser ask before it uses its copy, which an upgrade may have outdated."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def _head() -> str:
-    styles = Markup(_static("states.css")) + asset("report.css")
-    scripts = Markup(_static("page.js")) + asset("report.js")
-    return render("head.html", styles=styles, scripts=scripts)
+    styles = Markup(_static("states.css") + _static("answers.css")) + asset("report.css")
+    return render("head.html", styles=styles, libraries=bundled_libraries(), report_script=asset("report.js"))
 
 
 def _static(name: str) -> str:

@@ -24,7 +24,7 @@ class _Entry:
 
 AUDITS = {
     "submissions": _Entry(submissions.audit, ("time",)),
-    "sampling": _Entry(sampling.audit, ("time", "draw_probability")),
+    "sampling": _Entry(sampling.audit, ("time", "draw_probability", "stopped_turns")),
     "retirement": _Entry(retirement.audit, ("time",)),
     "connectivity": _Entry(connectivity.audit),
     "position": _Entry(position.audit),

@@ -16,6 +16,7 @@ from ranking.board.settings import Cluster, Settings
 _MATERIAL_RATE = 0.03
 # Each way of losing a battle, as a model table counts it, and the reasons for exclusion that a log gives for it.
 _LOSSES = {"failures": ("failed",), "unvoted": ("unvoted", "stopped", "abandoned")}
+_WAYS_TESTED = len(_LOSSES) + 1  # and stopping a follow-up, which loses its answers but not the battle
 
 
 def audit(evidence: Evidence) -> Outcome:
@@ -25,6 +26,8 @@ def audit(evidence: Evidence) -> Outcome:
     reweighting = Finding("reweighting", WHOLE_LOG, figures=size, details=moved.totals)
     counts = _battle_counts(evidence)
     losses = [finding for way in _LOSSES for finding in _losses(counts, way)]
+    if has(evidence.log, "stopped_turns"):
+        losses += _losses(_stop_counts(evidence.log), "stopped_turns")
     if evidence.has("time"):
         shares = exposure(evidence, Timeline.of(evidence))
     elif any(finding.flagged for finding in losses):
@@ -35,7 +38,7 @@ def audit(evidence: Evidence) -> Outcome:
 
 
 def _losses(counts: pd.DataFrame, way: str) -> list[Finding]:
-    """Each model's rate of battles lost in this way. A high one can hide a model's worst answers."""
+    """Each model's rate of battles that lost answers in this way. A high one can hide a model's worst answers."""
     lost = counts[way].to_numpy()
     battles = counts["battles"].to_numpy()
     if not lost.any():
@@ -43,7 +46,7 @@ def _losses(counts: pd.DataFrame, way: str) -> list[Finding]:
     rate = lost / battles
     others_rate = (lost.sum() - lost) / np.maximum(battles.sum() - battles, 1)
     as_many_or_more = scipy.stats.hypergeom.sf(lost - 1, battles.sum(), lost.sum(), battles)
-    p_values = np.minimum(1, len(_LOSSES) * len(lost) * as_many_or_more)
+    p_values = np.minimum(1, _WAYS_TESTED * len(lost) * as_many_or_more)
     flagged = (p_values < ALPHA) & (rate - others_rate >= _MATERIAL_RATE)
     findings = []
     for model in np.argsort(others_rate - rate, kind="stable"):
@@ -55,13 +58,27 @@ def _losses(counts: pd.DataFrame, way: str) -> list[Finding]:
 def _battle_counts(evidence: Evidence) -> pd.DataFrame:
     """Each model's battles, and those lost in each way: from the model table if it has them, else from the log."""
     if evidence.models is not None and has(evidence.models, "battles"):
-        counts = evidence.models.reindex(columns=["battles", *_LOSSES]).fillna(0)
-    else:
-        log = evidence.log
-        rows = pd.DataFrame({"battles": log["count"]})
-        for way, reasons in _LOSSES.items():
-            rows[way] = log["count"].where(log["excluded"].isin(reasons), 0)
-        as_a = rows.groupby(log["model_a"], observed=False).sum()
-        as_b = rows.groupby(log["model_b"], observed=False).sum()
-        counts = as_a + as_b
+        return _with_battles(evidence.models.reindex(columns=["battles", *_LOSSES]).fillna(0))
+    log = evidence.log
+    rows = pd.DataFrame({"battles": log["count"]})
+    for way, reasons in _LOSSES.items():
+        rows[way] = log["count"].where(log["excluded"].isin(reasons), 0)
+    return _by_model(rows, log)
+
+
+def _stop_counts(log: pd.DataFrame) -> pd.DataFrame:
+    """Each model's votes that say whether a follow-up was stopped before them, and those where one was."""
+    stopped = log["stopped_turns"]
+    known = log["count"].where(stopped.notna(), 0)
+    return _by_model(pd.DataFrame({"battles": known, "stopped_turns": known.where(stopped > 0, 0)}), log)
+
+
+def _by_model(rows: pd.DataFrame, log: pd.DataFrame) -> pd.DataFrame:
+    """Adds up figures of the log's rows for each of their two models."""
+    as_a = rows.groupby(log["model_a"], observed=False).sum()
+    as_b = rows.groupby(log["model_b"], observed=False).sum()
+    return _with_battles(as_a + as_b)
+
+
+def _with_battles(counts: pd.DataFrame) -> pd.DataFrame:
     return counts[counts["battles"] > 0].astype(int)

@@ -30,6 +30,7 @@ ORIGINS: dict[str, tuple[str, ...]] = {
     "battle_id": ("battle_id", "id"),
     "question_id": ("question_id",),
     "turn": ("turn",),
+    "stopped_turns": ("stopped_turns",),
     "category": ("category",),
     "language": ("language",),
     "source": ("source",),
@@ -153,7 +154,7 @@ def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault
     if name == "draw_probability":
         values, unread = numbers(source, column)
         return values, [unread, Fault((values <= 0) | (values > 1), source, column, "is not a probability above 0")]
-    if name in {*STYLE, "turn", "seconds_to_vote"}:
+    if name in {*STYLE, "turn", "stopped_turns", "seconds_to_vote"}:
         values, unread = numbers(source, column, whole=name != "seconds_to_vote")
         return values, [unread, Fault(values < 0, source, column, "is negative")]
     return optional_labels(column), []

@@ -103,6 +103,7 @@ FINDINGS: dict[str, Message] = {
     "draws_match_log": "The draws agree with their logged probabilities.",
     "failures": "{subject} failed in {failures_rate:.1%} " + _AGAINST_OTHERS,
     "unvoted": "{subject} got no vote in {unvoted_rate:.1%} " + _AGAINST_OTHERS,
+    "stopped_turns": "{subject} had a follow-up stopped before the vote in {stopped_turns_rate:.1%} " + _AGAINST_OTHERS,
     "reweighting": (_REWEIGHTING, "The effective sample size is {effective_sample_size:,.0f}."),
     # retirement
     "silent_retirement": "{subject} stopped being drawn on {left:day} with no declared retirement, missing about "

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from arena.web.tabs.history import record
 from typer.testing import CliRunner
 
 import ranking
@@ -13,7 +14,6 @@ from arena.cli import app
 from arena.exchange.personal_details import mask
 from arena.labels import label
 from arena.records import Verdict
-from arena.web.tabs.history import record
 from tests.support.commands import query
 from tests.support.history import fill_with_votes
 from tests.support.scripted import Script

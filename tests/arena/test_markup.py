@@ -1,11 +1,11 @@
 from html.parser import HTMLParser
 
 import pytest
+from arena.web.render.markup import Draft, markdown, plain
 from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.web.render import markup
-from arena.web.render.markup import Draft, markdown, plain
 
 SAFE_TAGS = {"p", "br", "hr", "a", "em", "strong", "s", "code", "pre", "span", "blockquote", "ul", "ol", "li"}
 SAFE_TAGS |= {"table", "thead", "tbody", "tr", "th", "td", "h1", "h2", "h3", "h4", "h5", "h6"}

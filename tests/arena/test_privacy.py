@@ -14,6 +14,7 @@ from string import ascii_lowercase
 
 import pandas as pd
 import pytest
+from arena.web.tabs.history import record
 from typer.testing import CliRunner
 
 from arena.board.leaderboard import Leaderboard
@@ -23,7 +24,6 @@ from arena.models.entrant import Entrant
 from arena.records import Answer, Battle, Draw, State, Turn, Verdict
 from arena.store import Store
 from arena.web.render.scene import Painter
-from arena.web.tabs.history import record
 from ranking import fit, rank
 from serving.toolkit import Sampling
 from tests.support.commands import query, write_config

@@ -8,17 +8,19 @@ from contextlib import suppress
 
 import aiohttp
 
-from tests.benchmarks.load import arena_with_models, battle
-from tests.support.volunteer import Volunteer
+from tests.benchmarks.load import PageClient, arena_with_models, battle
+from tests.benchmarks.workloads import Workload
 
 
 async def keep_voting(url, acknowledged):
     with suppress(aiohttp.ClientError):
-        async with Volunteer(url) as volunteer:
-            await volunteer.do("consent")
+        async with PageClient(url) as volunteer:
+            await volunteer.agree()
             for number in range(1000):
-                if battle_id := (await battle(volunteer, f"Prompt {number}"))[-1]:
-                    acknowledged.append(battle_id)
+                played = await battle(volunteer, f"Prompt {number}")
+                if played.error:
+                    return
+                acknowledged.append(played.acknowledged)
 
 
 async def crash(arena, seconds, acknowledged):
@@ -35,7 +37,7 @@ async def crash(arena, seconds, acknowledged):
 def run(kills, seed=0):
     """How many votes were acknowledged, and those among them that are not stored exactly once."""
     moments, acknowledged = random.Random(seed), []
-    with arena_with_models(pause=0) as arena:
+    with arena_with_models(Workload(seconds=0)) as arena:
         for _ in range(kills):
             asyncio.run(crash(arena, moments.uniform(0, 2), acknowledged))
             arena.process.wait()

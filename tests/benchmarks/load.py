@@ -1,35 +1,45 @@
-"""Drives the real arena through Gradio's protocol, on loopback: `python tests/benchmarks/load.py --battles 100`.
+"""Drives the real arena as its page does, on loopback: `python tests/benchmarks/load.py --battles 100`.
 
-A battle is two answers of 200 tokens at 40 a second, so 5 seconds at best, and then a vote.
+A battle is a prompt, two answers and a vote. By default an answer is 200 words at 40 a second, so 5 seconds at best.
 """
 
 import argparse
 import asyncio
 import json
-import multiprocessing
 import os
+import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
-import zlib
+from collections import Counter
 from contextlib import AsyncExitStack, contextmanager
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
+import aiohttp
 import psutil
 import uvloop
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from arena.config import Limits
+from tests.benchmarks.workloads import MODELS, PACE, Workload, serving
+from tests.support.answers import read_answers
 from tests.support.commands import ArenaProcess, write_config
 from tests.support.history import fill_with_votes
-from tests.support.scripted import Script, ScriptedServer
+from tests.support.tab import Tab
 from tests.support.volunteer import Volunteer
 
-TOKENS, PACE = 200, 40
-LIMITS = '[limits]\nvoter_rate = "1000/second"\naddress_rate = "10000/second"\n[pool]\nmax_requests = 4000\n'
+SETTINGS = """
+[limits]
+voter_rate = "1000/second"
+address_rate = "10000/second"
+[pool]
+max_requests = 4000
+"""
+PATIENCE_SECONDS = 300  # beyond the time that the models take
 # The same arena with a frame for every token of either answer.
 EVERY_TOKEN = f"""
 from arena import cli
@@ -39,107 +49,191 @@ cli.main()
 """
 
 
-def serve_models(pipe, pause):
-    def script(word, prompt):
-        """Each prompt has answers of its own, so that none is rendered from a cache."""
-        words = (f"**{word}**.\n\n" if n % 40 == 39 else f"{word} " for n in range(TOKENS - 1))
-        return Script(f"{''.join(words)}{zlib.crc32(prompt.encode()):010}", pause=pause)
+class PageClient(Tab):
+    async def agree(self):
+        await self.post("consent")
 
-    with ScriptedServer(ash=partial(script, "lorem"), birch=partial(script, "ipsum")) as server:
-        server.requests = server.headers = type("Forgetful", (), {"append": lambda *_: None})()
-        pipe.send(server.url)
-        pipe.recv()
+    async def frames(self, prompt):
+        """Yields, for each frame of a new battle, whether it has text."""
+        await self.post("ask", text=prompt)
+        async for message in self.follow():
+            yield any(any(piece.values()) for piece in message.get("pieces", ()))
+
+
+class EventClient(Volunteer):
+    """For a release whose page ran on Gradio's events."""
+
+    async def agree(self):
+        await self.do("consent")
+
+    async def frames(self, prompt):
+        first_panes = None
+        async for message in self.messages("ask", prompt, ""):
+            if panes := message.get("output", {}).get("data", [])[:2]:
+                is_still_waiting = not any(panes) if first_panes else "Waiting for the answer" in json.dumps(panes)
+                first_panes = first_panes or panes  # later frames hold only differences
+                yield not is_still_waiting
+
+
+@dataclass
+class Played:
+    prompt: str
+    first_text: float | None = None  # seconds, as the next two
+    duration: float | None = None
+    voting: float | None = None
+    acknowledged: str | None = None  # the battle's id, if the arena said that its vote was saved
+    error: str | None = None
 
 
 @contextmanager
-def arena_with_models(pause=1 / PACE, program=None, history=0):
-    ours, theirs = multiprocessing.Pipe()
-    models = multiprocessing.get_context("spawn").Process(target=serve_models, args=(theirs, pause), daemon=True)
-    models.start()
-    theirs.close()  # or we would wait for ever on a server that has died
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            url = ours.recv()
-            write_config(Path(folder, "arena.toml"), [{"name": name, "url": url} for name in ("ash", "birch")], LIMITS)
-            arena = ArenaProcess(Path(folder), program=program)
-            if history:
-                fill_with_votes(arena.database, history)
-                os.sync()  # or the disk would still be taking these votes during the battles
-            with arena:
-                yield arena
-    finally:
-        ours.send(None)
-        models.join()
+def arena_with_models(workload, program=None, history=0, python=sys.executable):
+    with serving(workload) as url, tempfile.TemporaryDirectory() as folder:
+        write_config(Path(folder, "arena.toml"), [{"name": name, "url": url} for name in MODELS], SETTINGS)
+        arena = ArenaProcess(Path(folder), program=program, python=python)
+        if history:
+            fill_with_votes(arena.database, history)
+            os.sync()  # or the disk would still be taking these votes during the battles
+        with arena:
+            yield arena
 
 
-async def battle(volunteer, prompt, delay=0):
-    """Seconds to the first text, to the end and for the vote, and the id of the battle if its vote was acknowledged."""
+async def battle(volunteer, prompt, delay=0, patience=PATIENCE_SECONDS):
+    """Plays one battle. Whatever goes wrong is in the result."""
     await asyncio.sleep(delay)
-    start, first, volunteer.received = time.monotonic(), None, ""
-    async for _ in volunteer.messages("ask", prompt, ""):
-        if first is None and "lorem" in volunteer.received:
-            first = time.monotonic() - start
-    duration, battle_id = time.monotonic() - start, volunteer.ticket.partition(":")[0]
-    await volunteer.vote()
-    saved = "Your vote is saved" in volunteer.panel
-    return first or duration, duration, time.monotonic() - start - duration, battle_id if saved else None
+    played = Played(prompt)
+    start = time.monotonic()
+    try:
+        async with asyncio.timeout(patience):
+            async for has_text in volunteer.frames(prompt):
+                volunteer.received = ""
+                if has_text and played.first_text is None:
+                    played.first_text = time.monotonic() - start
+            if volunteer.notice:
+                return Played(prompt, error=volunteer.notice)
+            played.duration = time.monotonic() - start
+            battle_id = volunteer.ticket.partition(":")[0]
+            await volunteer.vote()
+    except (aiohttp.ClientError, TimeoutError, AssertionError) as error:
+        played.error = type(error).__name__
+        return played
+    played.voting = time.monotonic() - start - played.duration
+    if "Your vote is saved" in volunteer.panel:
+        played.acknowledged = battle_id
+    else:
+        played.error = volunteer.notice or "The vote was not acknowledged."
+    return played
 
 
-async def wave(arena, number, battles, spread=0):
+async def wave(arena, client, workload, prompts, spread=0):
     """New volunteers arrive, and then all battle. Gives their results, and the arena's CPU seconds for the battles."""
     process = psutil.Process(arena.process.pid)
     async with AsyncExitStack() as stack:
-        volunteers = [await stack.enter_async_context(Volunteer(arena.url)) for _ in range(battles)]
-        await asyncio.gather(*(volunteer.do("consent") for volunteer in volunteers))
+        volunteers = [await stack.enter_async_context(client(arena.url)) for _ in prompts]
+        await asyncio.gather(*(volunteer.agree() for volunteer in volunteers))
+        battles = [
+            battle(volunteer, prompt, spread * n / len(prompts), PATIENCE_SECONDS + workload.least_seconds(prompt))
+            for n, (volunteer, prompt) in enumerate(zip(volunteers, prompts, strict=True))
+        ]
         before = sum(process.cpu_times()[:2])
-        results = await asyncio.gather(
-            *(battle(one, f"Prompt {n} of wave {number}", spread * n / battles) for n, one in enumerate(volunteers))
-        )
+        results = await asyncio.gather(*battles)
         return results, sum(process.cpu_times()[:2]) - before
 
 
-async def drive(arena, battles, waves, spread=0):
-    process, results, cpu, memory = psutil.Process(arena.process.pid), [], 0, []
-    await wave(arena, "warm-up", 1)
+async def drive(arena, client, workload, battles, waves=1, spread=0):
+    process = psutil.Process(arena.process.pid)
+    results, cpu, memory = [], 0, []
+    await wave(arena, client, workload, ["A warm-up"])
     for number in range(waves):
-        played, seconds = await wave(arena, number, battles, spread)
-        results, cpu = results + played, cpu + seconds
+        prompts = [f"Prompt {number * battles + n}" for n in range(battles)]
+        played, seconds = await wave(arena, client, workload, prompts, spread)
+        results += played
+        cpu += seconds
         memory.append(round(process.memory_info().rss / 2**20))
     refitting = bool(process.children())
-    first, durations, voting, acknowledged = zip(*results, strict=True)
     stored = {row["battle_id"] for row in arena.query("SELECT battle_id FROM vote_log WHERE voter NOT LIKE 'past-%'")}
+    finished = [played for played in results if played.duration]
+    errors = Counter(played.error for played in results if played.error)
     return {
         "battles": battles,
-        "first_text_p95": round(sorted(first)[int(0.95 * (len(first) - 1))], 3),
-        "slowdown": round(statistics.median(durations) / (TOKENS / PACE), 3),
+        "first_text_p95": summary(p95, [played.first_text or played.duration for played in finished]),
+        "slowdown": summary(statistics.median, [p.duration / workload.least_seconds(p.prompt) for p in finished]),
         "cpu_ms_per_battle": round(1000 * cpu / len(results), 1),
-        "votes_lost": sum(battle_id not in stored for battle_id in acknowledged),
-        "vote_seconds_median": round(statistics.median(voting), 3),
+        "votes_lost": sum(played.acknowledged not in stored for played in results if played.acknowledged),
+        "errors": errors.total(),
+        "error_kinds": dict(errors),
+        "vote_seconds_median": summary(statistics.median, [played.voting for played in results if played.voting]),
         "refit_was_running": refitting,
         "memory_mb": memory[:: -max(1, waves // 10)][::-1],
     }
 
 
-def main():
+def summary(statistic, values):
+    return round(statistic(values), 3) if values else None
+
+
+def p95(values):
+    return sorted(values)[int(0.95 * (len(values) - 1))]
+
+
+def of_release(commit, workload, options):
+    tree, python = installed(commit)
+    client = PageClient if (tree / "arena/web/routes").is_dir() else EventClient
+    with arena_with_models(workload, python=python) as arena:
+        return uvloop.run(drive(arena, client, workload, options.battles, options.waves, options.spread))
+
+
+def installed(commit):
+    """A commit's files, and a Python that has it with the libraries that it pinned. Both are kept for the next run."""
+    repository = Path(__file__).parents[2]
+    digest = subprocess.check_output(["git", "rev-parse", commit], cwd=repository, text=True).strip()
+    tree = repository / ".venv" / "releases" / digest
+    python = tree / "venv/bin/python"
+    if not (tree / "venv/bin/arena").exists():
+        tree.mkdir(parents=True, exist_ok=True)
+        archive = subprocess.check_output(["git", "archive", commit], cwd=repository)
+        subprocess.run(["tar", "-x", "-C", tree], input=archive, check=True)
+        subprocess.run([sys.executable, "-m", "venv", tree / "venv"], check=True)
+        install = [python, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "."]
+        subprocess.run(install, cwd=tree, stdout=sys.stderr, check=True)
+    return tree, python
+
+
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--battles", type=int, default=100, help="at once")
     parser.add_argument("--waves", type=int, default=1, help="how many such crowds, one after another")
     parser.add_argument("--spread", type=float, default=0, help="seconds over which a wave starts")
     parser.add_argument("--history", type=int, default=0, help="votes already in the database, which starts a refit")
+    parser.add_argument("--answers", type=Path, metavar="FILE", help="replay each line's `answer` in this JSON Lines")
+    parser.add_argument("--seconds", type=float, help="that each answer takes, in place of 40 words a second")
+    parser.add_argument("--released", metavar="COMMIT", help="then do the same work on this commit")
     parser.add_argument("--format", choices=["table", "json"], default="table")
     parser.add_argument("--no-baseline", action="store_true", help="skip the run that updates on every token")
     options = parser.parse_args()
     if options.battles > (most := Limits().battles):
         parser.error(f"by default, an arena takes {most} battles at once")
-    with arena_with_models(history=options.history) as arena:
-        result = uvloop.run(drive(arena, options.battles, options.waves, options.spread))
+    if options.released and options.history:
+        parser.error("a release cannot open today's database, so --released cannot go with --history")
+    if options.seconds is not None and options.seconds <= 0:
+        parser.error("--seconds must be above 0")
+    return options
+
+
+def main():
+    options = parse_options()
+    answers = read_answers(options.answers) if options.answers else []
+    random.Random(0).shuffle(answers)  # a file can be in order of model or of length
+    workload = Workload(tuple(answers), options.seconds)
+    with arena_with_models(workload, history=options.history) as arena:
+        result = uvloop.run(drive(arena, PageClient, workload, options.battles, options.waves, options.spread))
+    cpu = result["cpu_ms_per_battle"]
+    if options.released:
+        released = of_release(options.released, workload, options)
+        result |= {"released": released, "cpu_ratio_to_released": round(cpu / released["cpu_ms_per_battle"], 3)}
     if not options.no_baseline:
-        with arena_with_models(program=EVERY_TOKEN) as arena:  # few enough that it keeps up, and drops no frame
-            baseline = uvloop.run(drive(arena, min(options.battles, 12), 1))["cpu_ms_per_battle"]
-        result |= {
-            "every_token_cpu_ms_per_battle": baseline,
-            "cpu_ratio": round(result["cpu_ms_per_battle"] / baseline, 3),
-        }
+        with arena_with_models(workload, EVERY_TOKEN) as arena:  # few enough that it keeps up, and drops no frame
+            baseline = uvloop.run(drive(arena, PageClient, workload, min(options.battles, 12)))["cpu_ms_per_battle"]
+        result |= {"every_token_cpu_ms_per_battle": baseline, "cpu_ratio": round(cpu / baseline, 3)}
     print(json.dumps(result) if options.format == "json" else "\n".join(f"{k:32}{v}" for k, v in result.items()))
 
 

@@ -37,12 +37,12 @@ def eventually(condition, seconds=20):
 class ArenaProcess:
     """`arena serve` in `folder`, on a free port."""
 
-    def __init__(self, folder, port=0, env=None, program=None, flags=()):
+    def __init__(self, folder, port=0, env=None, program=None, flags=(), python=sys.executable):
         self.folder = folder
         self.database = folder / "data" / "arena.db"
         self.port = port
         self.env = env
-        self.command = [sys.executable, *(("-c", program) if program else ("-m", "arena")), "serve", *map(str, flags)]
+        self.command = [python, *(("-c", program) if program else ("-m", "arena")), "serve", *map(str, flags)]
 
     def __enter__(self):
         self.start()

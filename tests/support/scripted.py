@@ -29,6 +29,10 @@ class Script:
     last_token_waits_for: threading.Event | None = None
 
 
+def tokens_of(text):
+    return re.findall(r"\s*\S+|\s+", text)
+
+
 def events(*chunks):
     """A script that streams just these chunks."""
     lines = [f"data: {json.dumps(chunk)}\n\n" for chunk in chunks]
@@ -129,7 +133,7 @@ class ScriptedServer:
         await asyncio.sleep(script.delay)
         if script.reasoning:
             await send(choices=[{"delta": {"reasoning": script.reasoning}}])
-        tokens = re.findall(r"\s*\S+|\s+", script.text)
+        tokens = tokens_of(script.text)
         start = time.monotonic()
         for number, token in enumerate(tokens):
             if number == script.die_after:

@@ -1,4 +1,4 @@
-"""A volunteer without a browser, who speaks Gradio's protocol and can send what no page would."""
+"""A program that uses the arena's Gradio events, and can send what no page would."""
 
 import html
 import json

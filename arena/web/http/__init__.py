@@ -1,1 +1,1 @@
-"""What stands between a request and the page: the perimeter, the cookie, and the event queue."""
+"""What stands between a request and the page: the perimeter, and who is asking."""

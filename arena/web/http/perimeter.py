@@ -2,17 +2,18 @@
 
 import re
 
-from gradio.route_utils import is_cross_origin_browser_request
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.web.gradio_internals import is_cross_origin_browser_request
+
 _OPEN = re.compile(
-    r"/(|healthz|my-battles\.json|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte)/.+"
+    r"/(|healthz|my-battles\.json|config|theme\.css|favicon\.ico|manifest\.json|robots\.txt|(assets|static|svelte|page)/.+"
     r"|gradio_api/(queue/join|queue/data|run/predict|heartbeat/[^/]+|info|app_id))"
 )
-_AS_THE_VOTER = ("/gradio_api/", "/my-battles.json")
+_AS_THE_VOTER = ("/page/", "/gradio_api/", "/my-battles.json")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; script-src 'self' 'unsafe-inline'; "
     "style-src 'self' 'unsafe-inline'; form-action 'none'; "

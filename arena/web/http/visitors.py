@@ -1,6 +1,5 @@
 """Works out who is asking: a voter, and a hash of their address."""
 
-import hmac
 import ipaddress
 import logging
 import re
@@ -14,6 +13,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from arena.battles.pseudonyms import hashed_address, signed_in_voter
 from arena.config import Access
 
 COOKIE = "arena_voter"
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 class Visitors:
     """Sets `request.state.address` and `request.state.voter`, which is None without a valid cookie.
 
-    A voter is a random id in a signed cookie, or, with sign-in, a hash of the name that the proxy vouches for.
+    A voter is a random id in a signed cookie, or, with sign-in, a hash of the `name` that the proxy vouches for.
     A trusted proxy also says, in `X-Forwarded-Prefix`, under which path the visitor sees the arena.
     """
 
@@ -66,16 +66,16 @@ class Visitors:
     async def _identify(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
         state = scope.setdefault("state", {})
-        state.update(voter=None, address=self._hash("address", _network(scope["client"][0])))
+        state.update(voter=None, name=None, address=hashed_address(self._secret, _network(scope["client"][0])))
         prefix = request.headers.get("x-forwarded-prefix", "").rstrip("/")
         if not _PREFIX.fullmatch(prefix):
             return await PlainTextResponse("X-Forwarded-Prefix must look like /arena.", 400)(scope, receive, send)
         scope["root_path"] = prefix
         if self._access.sign_in_header:
-            user = request.headers.get(self._access.sign_in_header, "").strip()
-            if not user:
+            name = request.headers.get(self._access.sign_in_header, "").encode("latin-1")  # as it was sent
+            if not name.strip():
                 return await PlainTextResponse("This arena is private. Please sign in.", 401)(scope, receive, send)
-            state["voter"] = self._hash("user", user)
+            state.update(voter=signed_in_voter(self._secret, name), name=name.decode(errors="replace"))
             return await self._app(scope, receive, send)
         state["voter"] = self._signed_voter(request)
         if scope["path"] in _ENTRANCES:
@@ -105,9 +105,6 @@ class Visitors:
                 with suppress(BadSignature):
                     return self._signer.unsign(value).decode()
         return None
-
-    def _hash(self, kind: str, text: str) -> str:
-        return hmac.digest(self._secret.encode(), f"{kind}:{text}".encode(), "sha256").hex()[:32]
 
 
 def _network(host: str) -> str:

@@ -1,105 +1,124 @@
-"""Turns a battle into what the Battle tab shows."""
+"""Turns a battle into what a page shows of it."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from typing import Any
 
 from markupsafe import Markup
 
-from arena.records import SIDES, Answer, Battle, State, Ticket
-from arena.web.render.markup import Draft, markdown
+from arena.records import SIDES, Answer, Battle, State
+from arena.web.markdown import markdown
 from arena.web.render.templates import render
 from serving.toolkit import Failure
 
-_NOTICES = {
-    State.FAILED: "One of the models could not answer, so this battle counts for nobody. "
-    "Send your prompt again for a new pair.",
-    State.STOPPED: "Stopped. This battle counts for nobody.",
-    State.ABANDONED: "This battle was left unfinished, so it counts for nobody. Send a prompt to start a new one.",
-}
-_TOO_LONG = "This conversation is too long for these models, so it counts for nobody. Try again with less."
-
-Chat = list[tuple[str, str]]  # role and HTML
+FRESH = "fresh"  # the state of a page that has no battle
+UNCONSENTED = "new"
 
 
 @dataclass(frozen=True)
 class Scene:
-    state: State | None  # None before the first prompt
-    chats: tuple[Chat, Chat]
-    ticket: Ticket | None = None
-    notice: str = ""
-    reveal: Markup | None = None
-    unanswered_prompt: str | None = None
+    """All that a page is sent. Pairs are in the order of `SIDES`, and text is HTML unless it says otherwise."""
 
-    @property
-    def answering(self) -> bool:
-        return self.state is State.ANSWERING
-
-
-class Painter:
-    """Makes one page's scenes. It remembers the settled part of each streaming answer, and nothing else."""
-
-    def __init__(self) -> None:
-        self._drafts = (Draft(), Draft())
-
-    def scene(self, battle: Battle | None) -> Scene:
-        if battle is None:
-            return Scene(None, ([], []))
-        chats = (self._chat(battle, 0), self._chat(battle, 1))
-        if battle.state.is_open:
-            return Scene(battle.state, chats, battle.ticket)
-        if battle.state is State.VOTED:
-            return Scene(battle.state, chats, battle.ticket, reveal=_reveal(battle))
-        last_turn = battle.turns[-1]
-        too_long = any(answer.failure is Failure.TOO_LONG for answer in last_turn.answers)
-        return Scene(
-            battle.state,
-            chats,
-            battle.ticket,
-            notice=_TOO_LONG if too_long else _NOTICES[battle.state],
-            unanswered_prompt=None if _is_answered(battle) else last_turn.prompt,
-        )
-
-    def _chat(self, battle: Battle, side: int) -> Chat:
-        shows_reasoning = battle.identity(side).shows_reasoning
-        chat = []
-        for number, turn in enumerate(battle.turns, 1):
-            answer = turn.answers[side]
-            if number < len(battle.turns) or _is_answered(battle):
-                html = _answer(answer, shows_reasoning)
-            elif battle.state is State.ANSWERING:
-                html = render("draft.html", body=Markup(self._drafts[side].render(answer.text)))
-            else:
-                html = _answer(Answer(visible_answers(battle)[-1][side]), shows_reasoning=False)
-            chat.append(("user", _prompt(turn.prompt)))
-            chat.append(("assistant", html))
-        return chat
+    state: str
+    panel: str
+    ticket: str = ""
+    battle: str | None = None
+    headings: tuple[str, ...] = ()
+    turns: list[dict[str, Any]] = field(default_factory=list)
+    covered: int = 0  # turns, by a vote
+    unanswered: str | None = None  # the plain text of a prompt that can be sent again
+    reported: bool = False
+    refused: bool = False  # the request was not carried out
 
 
-def visible_answers(battle: Battle) -> list[tuple[str, str]]:
-    """Each turn's two texts. Unfinished ones are cut to one length, or the longer would show which was faster."""
-    *earlier, (a, b) = [(turn.answers[0].text, turn.answers[1].text) for turn in battle.turns]
-    if _is_answered(battle):
-        return [*earlier, (a, b)]
-    length = min(len(a), len(b))
-    return [*earlier, (a[:length], b[:length])]
+def scene(battle: Battle | None, *, held: int = 0, notice: str | None = None, consented: bool = True) -> Scene:
+    """`held` is the number of the last finished turn that the page has. Those up to it are listed, but not rendered."""
+    if battle is None or not consented:
+        state = FRESH if consented else UNCONSENTED
+        return Scene(state, _panel(state, None, notice))
+    return Scene(
+        state=battle.state,
+        panel=_panel(battle.state, battle, notice),
+        ticket=str(battle.ticket),
+        battle=battle.id,
+        headings=tuple(_heading(battle, side) for side in (0, 1)),
+        turns=[_turn(battle, number, held) for number in shown_turns(battle)],
+        covered=len(battle.conversation),
+        unanswered=_unanswered(battle),
+        reported=battle.reported,
+    )
 
 
-def _is_answered(battle: Battle) -> bool:
-    """Whether the last turn ran to its end."""
-    cut_off = battle.state in {State.ANSWERING, State.FAILED, State.STOPPED}
-    return not cut_off and all(answer.finish_reason for answer in battle.turns[-1].answers)
+def shown_turns(battle: Battle) -> list[int]:
+    """The turns' numbers, from 1. One that was dropped shows only until the next is asked."""
+    return [number for number, turn in enumerate(battle.turns, 1) if not turn.dropped or number == len(battle.turns)]
 
 
-@lru_cache(maxsize=512)  # it is drawn again with every frame
-def _prompt(prompt: str) -> str:
-    return render("prompt.html", prompt=prompt)
+def is_whole(battle: Battle, number: int) -> bool:
+    """Whether this turn ran to its end."""
+    turn = battle.turns[number - 1]
+    is_last = number == len(battle.turns)
+    if turn.dropped or (is_last and battle.state in {State.ANSWERING, State.FAILED, State.STOPPED}):
+        return False
+    return all(answer.finish_reason for answer in turn.answers)
 
 
-def _answer(answer: Answer, shows_reasoning: bool) -> str:
-    reasoning = answer.reasoning.strip() if shows_reasoning else ""
-    return render("answer.html", body=Markup(markdown(answer.text)), ending=answer.finish_reason, reasoning=reasoning)
+def visible_answers(battle: Battle, number: int) -> tuple[Answer, Answer]:
+    """Unfinished answers are cut to one length, or the longer would show which model was faster, or which failed."""
+    a, b = battle.turns[number - 1].answers
+    if is_whole(battle, number):
+        return a, b
+    length = min(len(a.text), len(b.text))
+    return Answer(a.text[:length]), Answer(b.text[:length])
 
 
-def _reveal(battle: Battle) -> Markup:
-    identities = {name: battle.identity(side) for side, name in enumerate(SIDES)}
-    return Markup(render("reveal.html", identities=identities, verdict=battle.verdict, excluded=battle.excluded))
+def remarks(answer: Answer, dropped: bool = False) -> str:
+    """What is said under an answer that is empty, or was cut off."""
+    return render("remarks.html", ending=answer.finish_reason, is_empty=not answer.text.strip(), dropped=dropped)
+
+
+def _turn(battle: Battle, number: int, held: int) -> dict[str, Any]:
+    answers = visible_answers(battle, number)
+    turn: dict[str, Any] = {"number": number}
+    if number > held:
+        turn["html"] = [_exchange(battle, number, answer) for answer in answers]
+    turn["reasoning"] = [_reasoning(battle, side, answer) for side, answer in enumerate(answers)]
+    return turn
+
+
+def _exchange(battle: Battle, number: int, answer: Answer) -> str:
+    turn = battle.turns[number - 1]
+    if battle.state is State.ANSWERING and number == len(battle.turns):
+        return render("turn.html", prompt=turn.prompt, answer=None, dropped=False)
+    html = markdown(answer.text) + remarks(answer, dropped=bool(turn.dropped))
+    return render("turn.html", prompt=turn.prompt, answer=Markup(html), dropped=bool(turn.dropped))
+
+
+def _reasoning(battle: Battle, side: int, answer: Answer) -> str:
+    reasoning = answer.reasoning.strip()
+    if not reasoning or not battle.identity(side).shows_reasoning:
+        return ""
+    return render("reasoning.html", reasoning=reasoning)
+
+
+def _heading(battle: Battle, side: int) -> str:
+    return render("heading.html", side=SIDES[side], name=battle.identity(side).name)
+
+
+def _unanswered(battle: Battle) -> str | None:
+    if battle.state in {State.ANSWERING, State.VOTED} or is_whole(battle, len(battle.turns)):
+        return None
+    return battle.turns[-1].prompt
+
+
+def _panel(state: str, battle: Battle | None, notice: str | None) -> str:
+    """The notice or the reveal, under the answers."""
+    if battle is None:
+        return render("panel.html", state=state, battle=None, notice=notice)
+    return render(
+        "panel.html",
+        state=state,
+        battle=battle,
+        notice=notice,
+        can_retry=_unanswered(battle) is not None,
+        too_long=any(answer.failure is Failure.TOO_LONG for answer in battle.turns[-1].answers),
+    )

@@ -6,9 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
-from markupsafe import Markup
 
-from arena.web.render.markup import plain
 from ranking.toolkit import plural
 
 _BREAK_BY_A_TAG = re.compile(r"(?<=>)\s*\n\s*|(?<=[%#]})\s*\n\s*|\s*\n\s*(?=<|{[%#])")
@@ -21,7 +19,7 @@ def render(template: str, **values: Any) -> str:
 
 
 class _OneLine(Extension):
-    """Joins a template's lines, since Gradio shows our HTML as Markdown, in which a blank line would end it."""
+    """Joins a template's lines. Gradio would take indented ones for code, and an answer shows every space."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return _BREAK.sub(" ", _BREAK_BY_A_TAG.sub("", source))
@@ -32,14 +30,9 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("arena.web"),
         autoescape=True,
-        finalize=_as_written,
         undefined=StrictUndefined,
         extensions=[_OneLine],
         auto_reload=False,  # or every frame would ask the disk
     )
     environment.filters["plural"] = plural
     return environment
-
-
-def _as_written(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(plain(str(value)))

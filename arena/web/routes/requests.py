@@ -1,0 +1,50 @@
+"""What the page's routes share: who is asking, what they sent, and how a reply goes back."""
+
+import json
+from collections.abc import AsyncIterator, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, StreamingResponse
+
+from arena.web.routes.attempts import NO_COOKIE
+
+Fields = TypeVar("Fields", bound=BaseModel)
+
+PRIVATE = {"Cache-Control": "no-store"}
+_UNBUFFERED = {"X-Accel-Buffering": "no"}  # for an nginx that was not told so
+
+
+def voter_of(request: Request) -> str:
+    """The voter, if they are still the one whom the page was opened for, and names in its query."""
+    voter: str | None = request.state.voter
+    if voter is None:
+        raise HTTPException(409, NO_COOKIE)
+    if request.query_params.get("voter") == voter:
+        return voter
+    if name := request.state.name:
+        change = f"You are now signed in as {name}, and this page was opened for someone else."
+    else:
+        change = "This browser's cookie has changed since the page was opened."
+    raise HTTPException(409, f"{change} Nothing was done. Reload the page to go on.")
+
+
+async def fields_of(request: Request, shape: type[Fields]) -> Fields:
+    """The request's JSON body, or if it is a GET, its query."""
+    try:
+        sent = dict(request.query_params) if request.method == "GET" else await request.json()
+        return shape.model_validate(sent)
+    except (ValidationError, ValueError, RecursionError):
+        raise HTTPException(400, "The arena did not understand that request. Reload the page to go on.") from None
+
+
+def reply(content: Mapping[str, Any]) -> JSONResponse:
+    return JSONResponse(content, headers=PRIVATE)
+
+
+def stream(messages: AsyncIterator[Mapping[str, Any]]) -> StreamingResponse:
+    """Sends each message as a server-sent event, which proxies know not to hold back."""
+    events = (f"data: {json.dumps(message, ensure_ascii=False)}\n\n" async for message in messages)
+    return StreamingResponse(events, media_type="text/event-stream", headers=PRIVATE | _UNBUFFERED)

@@ -1,0 +1,27 @@
+// Brings Gradio's components to life, once it has drawn them. Its own `js=` needs `unsafe-eval` in the page's policy.
+import { BattleTab } from "./battle.js";
+import { HistoryTab } from "./history.js";
+import { watchLeaderboard } from "./leaderboard.js";
+
+/** Waits for these elements. Gradio draws each kind of component in its own time, and a tab when it is first opened. */
+function drawn(...selectors) {
+  const isDrawn = () => selectors.every((selector) => document.querySelector(selector));
+  return new Promise((resolve) => {
+    if (isDrawn()) return resolve();
+    const observer = new MutationObserver(() => {
+      if (!isDrawn()) return;
+      observer.disconnect();
+      resolve();
+    });
+    observer.observe(document.documentElement, { subtree: true, childList: true });
+  });
+}
+
+drawn("#leaderboard").then(watchLeaderboard);
+
+await drawn("#answer-b", "#panel", "#show-b", "#vote-b", "#prompt textarea", "#report-reason textarea", "#report");
+const battleTab = new BattleTab();
+await battleTab.open();
+
+await drawn("#history", "#download", "#erase-confirm");
+new HistoryTab(battleTab);

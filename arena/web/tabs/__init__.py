@@ -1,1 +1,0 @@
-"""The page's tabs, as Gradio components and events."""

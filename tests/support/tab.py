@@ -1,0 +1,81 @@
+"""A browser's tab without the browser: it calls the routes that the page's scripts do, and can send what they would not."""
+
+import html
+import json
+import re
+
+import aiohttp
+
+
+class Tab:
+    """With `beside`, it is another tab of that one's browser."""
+
+    def __init__(self, url, headers=None, beside=None):
+        self.url = url
+        self.received = ""
+        self._headers = headers
+        self._cookies = beside.session.cookie_jar if beside else aiohttp.CookieJar(unsafe=True)
+
+    async def __aenter__(self):
+        self.session = aiohttp.ClientSession(self.url, cookie_jar=self._cookies, headers=self._headers)
+        async with self.session.get("/config") as response:  # which sets the cookie, as the page itself does
+            await response.read()
+        async with self.session.get("/page/open", raise_for_status=True) as response:
+            opened = await response.json()
+        self.voter, self.scene = opened["voter"], opened["scene"]
+        return self
+
+    async def __aexit__(self, *_):
+        await self.session.close()
+
+    @property
+    def ticket(self):
+        return self.scene["ticket"]
+
+    @property
+    def panel(self):
+        return self.scene["panel"]
+
+    @property
+    def notice(self):
+        notice = re.search(r'id="notice"[^>]*>(.*?)</p>', self.panel)
+        return html.unescape(notice[1]) if notice else ""
+
+    async def post(self, route, **fields):
+        """Sends one request, and returns the notice that it left on the page."""
+        body = self._showing() | fields
+        async with self.session.post(f"/page/{route}", params={"voter": self.voter}, json=body) as response:
+            response.raise_for_status()
+            text = await response.text()
+        self.received += text
+        self.scene = json.loads(text)["scene"]
+        return self.notice
+
+    async def follow(self):
+        """Yields the messages of the turn that is being answered, if one is."""
+        while self.scene["state"] == "answering":
+            query = self._showing() | {"voter": self.voter}
+            async with self.session.get("/page/follow", params=query, raise_for_status=True) as response:
+                pending = b""
+                async for chunk in response.content.iter_any():
+                    *events, pending = (pending + chunk).split(b"\n\n")
+                    for event in events:
+                        self.received += event.decode()
+                        message = json.loads(event.removeprefix(b"data:"))
+                        self.scene = message.get("scene", self.scene)
+                        yield message
+
+    async def ask(self, prompt):
+        """Sends a prompt, waits for the answers, and returns the notice."""
+        await self.post("ask", text=prompt)
+        if not self.scene["refused"]:
+            async for _ in self.follow():
+                pass
+        return self.notice
+
+    async def vote(self, verdict="model_a"):
+        return await self.post("vote", verdict=verdict)
+
+    def _showing(self):
+        last = self.scene["turns"][-1]["number"] if self.scene["turns"] else 0
+        return {"ticket": self.ticket, "held": last - 1 if self.scene["state"] == "answering" else last}
