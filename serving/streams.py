@@ -1,6 +1,7 @@
 """Reads a streamed chat completion, in the forms that different servers give it."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,7 @@ MAX_ANSWER_CHARS = 1_000_000
 _MAX_LINE_BYTES = 8 * MAX_ANSWER_CHARS
 _MAX_REASON_CHARS = 60
 
-_DATA_PREFIX = b"data:"
+_PAYLOAD = re.compile(rb"^data:[ \t]*(\S(?:.*\S)?)", re.MULTILINE)
 _END_OF_STREAM = b"[DONE]"
 
 # Any other finish reason may be an outage, such as DeepSeek's `insufficient_system_resource`.
@@ -86,20 +87,14 @@ async def _read_batches(body: aiohttp.StreamReader) -> AsyncIterator[list[Any]]:
             if not partial_line:
                 return
             received = b"\n"  # the body's last line need not end with one
-        *lines, partial_line = (partial_line + received).split(b"\n")
+        lines, _, partial_line = (partial_line + received).rpartition(b"\n")
         if len(partial_line) > _MAX_LINE_BYTES:
             raise ModelError(Failure.BROKEN_STREAM, "a line of the stream never ends")
 
-        payloads = []
-        for line in lines:
-            if not line.startswith(_DATA_PREFIX):
-                continue
-            payload = line.removeprefix(_DATA_PREFIX).strip()
-            if payload == _END_OF_STREAM:
-                done = True
-                break
-            if payload:
-                payloads.append(payload)
+        payloads = _PAYLOAD.findall(lines)
+        if _END_OF_STREAM in payloads:
+            done = True
+            del payloads[payloads.index(_END_OF_STREAM) :]
         json_array = b"[%b]" % b",".join(payloads)  # so that the batch takes one call of the parser
         yield json.loads(json_array)
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.answers import read_answers
 from tests.support.scripted import Script, ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -24,6 +25,12 @@ def public_data():
     if not folder.is_dir():
         pytest.skip(f"the public data is not at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def real_answers(public_data):
+    """Every answer under `answers`, by nine models."""
+    return [answer for path in sorted((public_data / "answers").rglob("*.jsonl.gz")) for answer in read_answers(path)]
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 import time
 from collections.abc import Callable
 from contextlib import aclosing
@@ -16,16 +17,24 @@ FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
 UNOPENED_SECONDS = 10.0  # for a page to begin watching the turn that it asked for
 UNWATCHED_SECONDS = 300.0  # for it to come back, after a locked phone or a tunnel
 _HEARTBEAT_SECONDS = 2  # an empty frame, by which a page tells a slow model from a lost connection
-_UNCROWDED_TURNS = 20
+_UNCROWDED_TURNS = 10
 _LONGEST_FRAME_SECONDS = 0.5
+_READ_AHEAD_SECONDS = 0.04  # of a frame
+_TIMER_SLACK_SECONDS = 0.003  # by which a timer may fire early, and its beat must not then come twice
 
 _log = logging.getLogger(__name__)
 
 
 def frame_seconds(live_turns: int) -> float:
     """The time between frames. They come less often in a crowd, so that more battles fit before any slows down."""
-    crowding = max(1, live_turns / _UNCROWDED_TURNS)
+    crowding = max(1, math.ceil(live_turns / _UNCROWDED_TURNS))
     return min(FRAME_SECONDS * crowding, _LONGEST_FRAME_SECONDS)
+
+
+def _seconds_to_beat(period: float, early: float = 0) -> float:
+    """Until the clock next comes to a multiple of `period`. Turns that wake together cost far less than apart."""
+    ahead = time.monotonic() + early + _TIMER_SLACK_SECONDS
+    return period - ahead % period + _TIMER_SLACK_SECONDS
 
 
 class _Stream:
@@ -51,8 +60,8 @@ class _Stream:
                         self._first_token_seconds = time.monotonic() - start
                     if event.restarts:
                         self.restarted = time.monotonic()
-                    if not event.last:
-                        await asyncio.sleep(interval() / 2)  # tokens are cheaper to read in batches
+                    if not event.last:  # tokens are cheaper to read in batches
+                        await asyncio.sleep(_seconds_to_beat(interval(), early=_READ_AHEAD_SECONDS))
         except ModelError as error:
             _log.warning("%s failed: %s", entrant.name, explain(error))
             self.error = error
@@ -95,7 +104,7 @@ class LiveTurn:
         self._started = self._shown_since = self._ticked = time.monotonic()
         self._wanted_until = self._started + UNOPENED_SECONDS
         self.ending: State | None = None  # set it to end the turn early
-        self.tick: asyncio.Future[None] = asyncio.Future()  # done when there is a new frame
+        self.tick = asyncio.Event()  # set, and replaced, when there is something new to show
 
     def frame(self) -> Battle:
         """The battle as far as it may be shown. Asking for it is what keeps the turn alive."""
@@ -106,8 +115,8 @@ class LiveTurn:
     def show(self) -> None:
         """Tells the pages that watch to draw a frame."""
         self._ticked = time.monotonic()
-        self.tick.set_result(None)
-        self.tick = asyncio.Future()
+        self.tick.set()
+        self.tick = asyncio.Event()
 
     async def play(self) -> Battle:
         """Runs the turn to its end, whatever that is, and returns the battle with all that the models sent."""
@@ -148,8 +157,9 @@ class LiveTurn:
 
     async def _next_frame(self, readers: list[asyncio.Task[None]]) -> None:
         """Waits until a frame is due, or both answers have ended. Even in a crowd, the first comes quickly."""
+        seconds = _seconds_to_beat(self._interval() if self._shown else FRAME_SECONDS)
         reading = [reader for reader in readers if not reader.done()]
         if reading:
-            await asyncio.wait(reading, timeout=self._interval() if self._shown else FRAME_SECONDS)
+            await asyncio.wait(reading, timeout=seconds)
         else:
-            await asyncio.sleep(FRAME_SECONDS)
+            await asyncio.sleep(seconds)

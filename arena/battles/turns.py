@@ -72,10 +72,10 @@ class Turns:
     async def frames(self, voter: str, battle_id: str) -> AsyncIterator[Battle]:
         """Yields the battle as far as it may be shown, for as long as its last turn is being answered."""
         playing = self._find(voter, battle_id)
-        while playing and not playing.task.done():
+        while playing and playing is self._playing.get(voter):
             tick = playing.turn.tick  # taken first, so that a frame which comes while this one is sent is not missed
             yield playing.turn.frame()
-            await asyncio.wait([playing.task, tick], return_when=asyncio.FIRST_COMPLETED)
+            await tick.wait()
 
     async def end(self, voter: str, state: State, battle_id: str | None = None) -> None:
         """Ends the voter's turn, if there is one, and waits until it is stored. `battle_id` spares another battle's."""
@@ -120,6 +120,7 @@ class Turns:
             _log.error("A turn was not saved: %s", error)
         finally:
             del self._playing[voter]
+            turn.show()
 
     async def _save(self, turn: LiveTurn, battle: Battle) -> None:
         """Stores the answers. Those that the voter is waiting to vote on are tried again for a while."""

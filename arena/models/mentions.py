@@ -43,7 +43,7 @@ def introduces_itself(text: str, entrant: Entrant) -> bool:
     Only here does a name's first word count, for one such as "llama" is too common elsewhere.
     """
     names = [entrant.name, first_word(entrant.name), *entrant.aliases]
-    return any(_search(_after(_I_AM, name), text) for name in names)
+    return any(_follows(_I_AM, name, text) for name in dict.fromkeys(names))
 
 
 def first_word(name: str) -> str:
@@ -54,7 +54,12 @@ def first_word(name: str) -> str:
 
 def claims_maker(text: str, provider: str) -> bool:
     """Whether the text says that its writer was made by this provider."""
-    return _search(_after(f"{_MADE_BY}|{_MY_MAKER}", provider), text)
+    return _follows(f"{_MADE_BY}|{_MY_MAKER}", provider, text)
+
+
+def _follows(phrases: str, term: str, text: str) -> bool:
+    """Whether the term comes after one of the phrases. The first search only saves the second, which is slow."""
+    return _search(_words(term), text) and _search(_after(phrases, term), text)
 
 
 def _search(pattern: str, text: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:

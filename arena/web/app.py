@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import gradio as gr
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from markupsafe import Markup
-from starlette.types import Scope
 
 from arena.battles.services import Services
 from arena.board.leaderboard import Leaderboard
@@ -25,6 +24,7 @@ from arena.web.theme import theme
 from ranking.toolkit import asset
 
 _STATIC = Path(__file__).parent / "static"
+_SCRIPTS = StaticFiles(directory=_STATIC / "page")
 _LEAST_BODY_BYTES = 2 << 20
 # JSON can take 12 bytes a character, and an over-long prompt should still arrive, so that the page can say by how much.
 _BODY_BYTES_A_CHARACTER = 16
@@ -38,7 +38,7 @@ def create_app(config: Config, services: Services, leaderboard: Leaderboard, coo
     app.add_middleware(Visitors, secret=cookie_secret, access=config.access)
     body_bytes = max(_LEAST_BODY_BYTES, _BODY_BYTES_A_CHARACTER * config.limits.prompt_chars)
     app.add_middleware(Perimeter, body_bytes=body_bytes)
-    app.mount("/page", _Scripts(directory=_STATIC / "page"))
+    app.add_route("/page/{name}.js", _script)
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> JSONResponse:
@@ -67,13 +67,11 @@ def create_app(config: Config, services: Services, leaderboard: Leaderboard, coo
     return app
 
 
-class _Scripts(StaticFiles):
-    """Has a browser ask before it uses its copy, which an upgrade may have outdated."""
-
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
+async def _script(request: Request) -> Response:
+    """A browser must ask before it uses its copy, which an upgrade may have outdated."""
+    response = await _SCRIPTS.get_response(f"{request.path_params['name']}.js", request.scope)
+    response.headers["Cache-Control"] = "no-cache"
+    return response
 
 
 def _head() -> str:

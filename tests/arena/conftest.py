@@ -44,12 +44,13 @@ async def ring(server, store):
         services = Services(config, store, pool, Random(1), clock)
         await services.volunteers.consent("ann")
 
-        async def settled(voter="ann"):
-            return [battle async for battle in services.turns.watch(voter)][-1]
+        async def settled(battle, voter="ann"):
+            async for _ in services.turns.frames(voter, battle.id):
+                pass
+            return await services.turns.stored(voter, battle.id)
 
         async def ask(prompt="Capital of France?", ticket=None, voter="ann", reading=20):
-            await services.referee.ask(voter, ticket, prompt)
-            battle = await settled(voter)
+            battle = await settled(await services.referee.ask(voter, ticket, prompt), voter)
             clock.wait(seconds=reading)
             return battle
 

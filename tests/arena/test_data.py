@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from arena.web.tabs.history import record
 from typer.testing import CliRunner
 
 import ranking
@@ -14,6 +13,7 @@ from arena.cli import app
 from arena.exchange.personal_details import mask
 from arena.labels import label
 from arena.records import Verdict
+from arena.web.render.history import record
 from tests.support.commands import query
 from tests.support.history import fill_with_votes
 from tests.support.scripted import Script
@@ -36,8 +36,8 @@ async def played(ring, store, server):
     ring.clock.wait(days=1)
     nasty = await ring.ask("Something nasty")
     await ring.referee.vote("ann", nasty.ticket, Verdict.A)
-    await ring.volunteers.report("ann", nasty.ticket)
-    await ring.ask("Left unvoted")
+    await ring.volunteers.report("ann", nasty.id)
+    await ring.referee.leave("ann", (await ring.ask("Left unvoted")).id)
     server.scripts["ash"] = Script("Made by Treeworks.")
     await ring.referee.vote("ann", (await ring.ask("Who are you?")).ticket, Verdict.A)
     return store.path

@@ -14,7 +14,6 @@ from string import ascii_lowercase
 
 import pandas as pd
 import pytest
-from arena.web.tabs.history import record
 from typer.testing import CliRunner
 
 from arena.board.leaderboard import Leaderboard
@@ -23,7 +22,8 @@ from arena.errors import SetupError
 from arena.models.entrant import Entrant
 from arena.records import Answer, Battle, Draw, State, Turn, Verdict
 from arena.store import Store
-from arena.web.render.scene import Painter
+from arena.web.render.history import record
+from arena.web.render.scene import scene
 from ranking import fit, rank
 from serving.toolkit import Sampling
 from tests.support.commands import query, write_config
@@ -176,8 +176,8 @@ def test_a_voter_is_shown_a_codename_and_nothing_else_of_an_unpublished_model(st
     store.battles.finish_turn(replace(battle, state=State.READY), START)
     store.battles.add_vote(battle, Verdict.TIE, None, 20, START)
 
-    voted = store.battles.current("ann")
-    outputs = {"page": repr(Painter().scene(voted)), "download": repr(record(voted))}
+    voted = store.battles.get("ann")
+    outputs = {"page": repr(scene(voted)), "download": repr(record(voted))}
     assert leaks(outputs, planted.secrets) == [] and len(leaks(outputs, voted.codenames)) == 4
 
 

@@ -18,6 +18,7 @@ from tests.support.scripted import Script, ScriptedServer
 from tests.support.volunteer import Volunteer
 
 SETTINGS = '[limits]\nvoter_rate = "3/hour"\nreading_speed = 0\nbattles = 2\n[pool]\nprobe_seconds = 0.2\n'
+OWN_ROUTES = ("/my-battles.json", "/page/open", "/page/vote", "/page/erase")
 SLOW = Script("word " * 400, pause=0.05)
 
 
@@ -90,7 +91,7 @@ async def test_unused_routes_are_closed_and_bodies_bounded(ann):
 @pytest.mark.parametrize("headers", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "http://127.0.0.1:1"}])
 async def test_another_sites_page_can_link_to_the_arena_but_not_act_as_its_voter(ann, headers):
     assert await status(ann.session, "/", headers=headers) == 200
-    for path in ("/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_api/run/predict", "/my-battles.json"):
+    for path in ("/gradio_api/queue/join", "/gradio_api/queue/data", "/gradio_api/run/predict", *OWN_ROUTES):
         assert {await status(ann.session, path, how, headers=headers) for how in ("GET", "POST", "OPTIONS")} == {403}
 
 
@@ -106,20 +107,14 @@ async def test_a_prompt_cannot_go_round_the_queue(models, ann):
     assert "Round the queue" not in json.dumps(models.requests)
 
 
-async def test_a_battle_streams_to_its_end_while_many_other_pages_come_and_go(arena, scripts, ann):
-    crowd_has_gone = threading.Event()
-    scripts["ash"] = scripts["birch"] = Script("word " * 20 + "finally", last_token_waits_for=crowd_has_gone)
+async def test_a_program_gets_the_text_as_it_is_written_and_then_rendered(scripts, ann):
+    has_been_seen = threading.Event()
+    scripts["ash"] = scripts["birch"] = Script("word " * 20 + "**finally**", last_token_waits_for=has_been_seen)
     asking = asyncio.create_task(ann.ask("Go on"))
     await asyncio.to_thread(eventually, lambda: "word" in ann.received)
-    async with Volunteer(arena.url) as bob:
-        for page in range(450):  # more than Gradio is let remember
-            bob.page = str(page)
-            await bob.do("load")
-    assert not asking.done() and "finally" not in ann.received
-    crowd_has_gone.set()
+    has_been_seen.set()
     assert await asking == ""
-    assert all("finally" in json.dumps(pane) for pane in ann.panes)
-    assert await ann.vote() == "" and "Your vote is saved" in ann.panel
+    assert all("<strong>finally</strong>" in pane[-1]["content"][0]["text"] for pane in ann.panes)
 
 
 async def test_a_voter_past_the_rate_is_asked_to_wait(ann):
@@ -128,9 +123,8 @@ async def test_a_voter_past_the_rate_is_asked_to_wait(ann):
     assert await ann.vote() == ""
 
 
-async def test_a_full_arena_says_so_and_closed_tabs_free_it(arena, models, scripts, ann):
+async def test_a_full_arena_says_so(arena, scripts, ann):
     scripts |= {"ash": SLOW, "birch": SLOW}
-    before = models.disconnects
     async with Volunteer(arena.url) as bob, Volunteer(arena.url) as cat:
         for other in (bob, cat):
             await other.do("consent")
@@ -138,7 +132,16 @@ async def test_a_full_arena_says_so_and_closed_tabs_free_it(arena, models, scrip
             while "word" not in other.received:
                 await anext(other.stream)
         assert "busy" in await ann.ask("Hello")
-    await asyncio.to_thread(eventually, lambda: models.disconnects == before + 4)
+        for other in (bob, cat):
+            await other.do("stop")
+
+
+async def test_an_event_whose_frames_nobody_reads_lets_the_models_go(models, scripts, ann):
+    scripts |= {"ash": SLOW, "birch": SLOW}  # for 20 s
+    before = models.disconnects
+    request = {"fn_index": ann.events["ask"]["id"], "data": ["Go on", ""], "session_hash": "unread"}
+    assert await status(ann.session, "/gradio_api/queue/join", "POST", json=request) == 200
+    await asyncio.to_thread(eventually, lambda: models.disconnects == before + 2, 30)
 
 
 @pytest.mark.parametrize(("reply", "notice"), [("unsafe\nS1", "content rules"), ("Perhaps", "cannot be checked")])

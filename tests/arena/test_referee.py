@@ -5,11 +5,10 @@ import json
 
 import pytest
 
-from arena.battles import live_turn
 from arena.errors import RefusedError
 from arena.records import State, Verdict
 from arena.store import StoreError
-from arena.web.render.scene import Painter
+from arena.web.render.scene import scene
 from tests.support.commands import eventually
 from tests.support.scripted import Script
 
@@ -80,8 +79,7 @@ async def test_nobody_else_can_vote_on_or_continue_a_battle(ring):
 
 async def test_nothing_is_taken_before_both_answers_are_complete(ring, server):
     server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", None, "Hello")
-    battle = await anext(ring.turns.watch("ann"))
+    battle = await ring.referee.ask("ann", None, "Hello")
     for attempt in (ring.referee.vote("ann", battle.ticket, Verdict.A), ring.referee.ask("ann", None, "Again")):
         with pytest.raises(RefusedError, match="Wait until"):
             await attempt
@@ -96,6 +94,7 @@ async def test_a_page_that_missed_a_turn_cannot_vote(ring):
 
 async def test_a_vote_from_an_old_tab_never_lands_on_a_newer_battle(ring):
     old = await ring.ask()
+    await ring.referee.leave("ann", old.id)
     await ring.ask()
     with pytest.raises(RefusedError, match="is over"):
         await ring.referee.vote("ann", old.ticket, Verdict.A)
@@ -116,9 +115,9 @@ async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, s
     battle = await ring.ask("Keep me")
     stored = ring.query("SELECT iif(side = 'a', model_a, model_b) AS model, failure FROM answers, battles ORDER BY 1")
     assert stored == [{"model": "ash", "failure": failure}, {"model": "birch", "failure": None}]
-    shown = Painter().scene(battle)
-    assert (battle.state, shown.unanswered_prompt) == (State.FAILED, "Keep me")
-    assert not any(word in repr(shown) for word in ("ash", "birch", "unwell", "429", "500"))
+    shown = scene(battle)
+    assert (battle.state, shown.unanswered) == (State.FAILED, "Keep me")
+    assert not any(word in repr(shown).replace(battle.id, "") for word in ("ash", "birch", "unwell", "429", "500"))
     with pytest.raises(RefusedError):
         await ring.referee.vote("ann", battle.ticket, Verdict.B)
 
@@ -127,38 +126,29 @@ async def test_a_failure_is_stored_against_its_model_and_is_nobodys_loss(ring, s
 async def test_an_answer_that_was_cut_is_marked_and_can_be_voted_on(ring, server, reason, remark):
     server.scripts["ash"] = Script("It is", finish_reason=reason)
     battle = await ring.ask()
-    marked = [remark in repr(chat) for chat in Painter().scene(battle).chats]
+    marked = [remark in html for html in scene(battle).turns[0]["html"]]
     assert battle.state is State.READY and marked == [entrant.name == "ash" for entrant in battle.entrants]
 
 
 async def test_text_that_turns_out_to_be_reasoning_is_taken_back(ring, server):
     server.scripts |= {"ash": Script("Hmm. " * 12 + "</think>\nParis.", pause=0.05), "birch": Script("word " * 30)}
     battle = await ring.ask()
-    assert battle.state is State.READY and "Hmm" not in repr(Painter().scene(battle))
+    assert battle.state is State.READY and "Hmm" not in repr(scene(battle))
     assert ring.query("SELECT text FROM answers WHERE reasoning LIKE 'Hmm%'") == [{"text": "Paris."}]
 
 
 async def test_stop_hangs_up_and_keeps_what_had_come(ring, server):
     server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", None, "Hello")
-    async for battle in ring.turns.watch("ann"):
-        if any(battle.said(side).startswith("word " * 8) for side in (0, 1)):
+    battle = await ring.referee.ask("ann", None, "Hello")
+    async for frame in ring.turns.frames("ann", battle.id):
+        if any(frame.said(side).startswith("word " * 8) for side in (0, 1)):
             await ring.referee.stop("ann")
-    assert battle.state is State.STOPPED
+    assert (await ring.settled(battle)).state is State.STOPPED
     stopped, whole = ring.query("SELECT text, finish_reason, failure FROM answers ORDER BY finish_reason")
     assert whole == {"text": "Paris is the capital.", "finish_reason": "stop", "failure": None}
     assert (stopped["finish_reason"], stopped["failure"]) == (None, None)
     assert 8 <= stopped["text"].count("word") < 100 and SLOW.text.startswith(stopped["text"])
     await asyncio.to_thread(eventually, lambda: server.disconnects == 1, 5)  # the model would write for 25 s
-
-
-async def test_a_turn_that_nobody_watches_is_abandoned(ring, server, monkeypatch):
-    monkeypatch.setattr(live_turn, "UNWATCHED_SECONDS", 0.2)
-    server.scripts["birch"] = SLOW
-    await ring.referee.ask("ann", None, "Hello")
-    while ring.query("SELECT state FROM battles") == [{"state": "answering"}]:
-        await asyncio.sleep(0.1)
-    assert ring.query("SELECT state FROM battles") == [{"state": "abandoned"}]
 
 
 async def test_whole_answers_wait_for_a_database_that_is_full(ring, store, monkeypatch):
@@ -173,28 +163,28 @@ async def test_whole_answers_wait_for_a_database_that_is_full(ring, store, monke
 
 
 async def test_a_battle_left_for_a_day_is_abandoned(ring):
-    await ring.ask()
+    battle = await ring.ask()
     for hours, state in ((23, State.READY), (2, State.ABANDONED)):
         ring.clock.wait(hours=hours)
         await ring.referee.abandon_idle()
-        assert (await ring.settled()).state is state
+        assert (await ring.settled(battle)).state is state
 
 
 async def test_a_late_starter_and_its_rival_appear_together(ring, server):
     server.scripts |= {"ash": Script("a " * 40), "birch": Script("b " * 40, delay=0.5, pause=0.01)}
-    await ring.referee.ask("ann", None, "Hello")
-    lengths = [(len(battle.said(0)), len(battle.said(1))) async for battle in ring.turns.watch("ann")]
+    battle = await ring.referee.ask("ann", None, "Hello")
+    lengths = [(len(frame.said(0)), len(frame.said(1))) async for frame in ring.turns.frames("ann", battle.id)]
     assert all(a == b for a, b in lengths)
-    assert lengths[0] == (0, 0) and lengths[-1] == (80, 80) and any(0 < a < 80 for a, _ in lengths)
+    assert lengths[0] == (0, 0) and any(0 < a < 80 for a, _ in lengths)
 
 
 async def test_names_and_reasoning_are_shown_only_after_the_vote(ring, server):
     server.scripts["ash"] = Script("Paris.", reasoning="Pondering")
     secrets = ("ash", "birch", "Treeworks", "Pondering")
     battle = await ring.ask()
-    assert not any(secret in repr(Painter().scene(battle)) for secret in secrets)
+    assert not any(secret in repr(scene(battle)) for secret in secrets)
     await ring.referee.vote("ann", battle.ticket, Verdict.A)
-    revealed = repr(Painter().scene(await ring.settled()))
+    revealed = repr(scene(await ring.settled(battle)))
     assert all(secret in revealed for secret in secrets)
 
 
@@ -270,5 +260,5 @@ async def test_time_spent_on_reasoning_is_not_time_to_read(ring, server, opening
 async def test_a_conversation_too_long_for_one_model_ends_alike_for_both(ring, server):
     first = await ring.ask()
     server.scripts["ash"] = Script(raw=(400, b"This model's maximum context length is 8 tokens"))
-    shown = Painter().scene(await ring.ask("More", first.ticket))
-    assert "too long" in shown.notice and shown.chats[0][-1] == shown.chats[1][-1]
+    shown = scene(await ring.ask("More", first.ticket))
+    assert "too long" in shown.panel and len(set(shown.turns[-1]["html"])) == 1

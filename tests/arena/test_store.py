@@ -32,7 +32,7 @@ def vote(battle, voter="ann", winner="tie", turn=1):
 async def played(ring, store):
     """Battle 1 is voted, 2 is abandoned and 3 awaits a vote."""
     await ring.referee.vote("ann", (await ring.ask()).ticket, Verdict.A)
-    await ring.ask()
+    await ring.referee.leave("ann", (await ring.ask()).id)
     await ring.ask()
     return store.path
 
@@ -52,7 +52,9 @@ def test_the_database_itself_holds_the_rules(played):
         "UPDATE battles SET draw_probability = 0.5",
         "UPDATE battles SET state = 'ready' WHERE id = 1",
         "UPDATE battles SET state = 'voted' WHERE id = 3",
-        "INSERT INTO turns VALUES (1, 2, 'now', 'after the reveal')",
+        "INSERT INTO turns VALUES (1, 2, 'now', 'after the reveal', NULL)",
+        "UPDATE turns SET dropped = 'stopped' WHERE battle = 3",
+        "UPDATE votes SET stopped_turns = 1",
         "UPDATE answers SET text = 'better'",
         "UPDATE entrants SET system_prompt = 'other'",
         "UPDATE ledger SET time = 'earlier'",

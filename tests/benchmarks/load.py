@@ -222,6 +222,8 @@ def parse_options():
 def main():
     options = parse_options()
     answers = read_answers(options.answers) if options.answers else []
+    if options.answers and not answers:
+        sys.exit(f"No line of {options.answers} has an `answer`.")
     random.Random(0).shuffle(answers)  # a file can be in order of model or of length
     workload = Workload(tuple(answers), options.seconds)
     with arena_with_models(workload, history=options.history) as arena:

@@ -26,7 +26,9 @@ def models():
 def arena(models, tmp_path_factory):
     folder = tmp_path_factory.mktemp("arena")
     entrants = [{"name": f"{m[4:]}-8b", "model": m, "url": models.url, "provider": "Treeworks"} for m in models.scripts]
-    write_config(folder / "arena.toml", entrants, "[limits]\nprompt_chars = 200\nreading_speed = 0\n")
+    write_config(
+        folder / "arena.toml", entrants, "[limits]\nprompt_chars = 200\nreading_speed = 0\nvoter_rate = '1000/second'\n"
+    )
     with ArenaProcess(folder) as running:
         yield running
         assert "Traceback" not in running.output()

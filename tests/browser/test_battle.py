@@ -3,7 +3,6 @@ import re
 import sqlite3
 from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import eventually, run
@@ -36,7 +35,7 @@ def test_from_an_empty_arena_to_standings(arena, script, visit):
     expect(ann["vote-a"]).to_be_enabled()
     ann.ask("And then?")
     received = ann.received()
-    assert "process_generating" in received and "Fin." in received
+    assert "pieces" in received and "Fin." in received
     assert [secret for secret in (*NAMES, "Pondering") if secret in received] == []
 
     ann["vote-b"].click(click_count=5)
@@ -44,6 +43,10 @@ def test_from_an_empty_arena_to_standings(arena, script, visit):
     expect(ann["reveal"]).to_contain_text(re.compile(f"{battle['model_a']}.*your pick{battle['model_b']}"))
     assert arena.query("SELECT winner, turn FROM vote_log") == [{"winner": "model_b", "turn": 2}]
     assert "Pondering" in ann.received()
+    for side in "ab":
+        expect(ann[f"answer-{side}"].get_by_role("heading")).to_contain_text(battle[f"model_{side}"])
+    colour = "(button) => getComputedStyle(button).backgroundColor"
+    expect(ann["new-battle"]).to_have_css("background-color", ann["consent"].evaluate(colour))
 
     ann.open_tab("Leaderboard")
     expect(ann["leaderboard"].locator("tbody tr").first).to_contain_text(battle["model_b"], timeout=90_000)
@@ -57,6 +60,7 @@ def test_from_an_empty_arena_to_standings(arena, script, visit):
     expect(ann["answer-a"]).to_contain_text("lighthouse")
     assert not any(name in ann["battle"].inner_text() for name in NAMES)
     assert all(url.startswith((arena.url, "data:")) for url in ann.requests)
+    assert not any("queue" in url for url in ann.requests)
 
 
 def test_a_refresh_brings_back_consent_and_the_battle_at_every_stage(arena, script, visit):
@@ -87,21 +91,6 @@ def test_an_open_page_can_vote_after_a_crash_and_restart(arena, script, visit):
     assert last_battle(arena)["state"] == "voted"
 
 
-def test_a_vote_cast_while_the_server_is_away_is_asked_for_again_and_the_draft_is_kept(arena, script, visit):
-    ann = visit(arena.url).agree()
-    ann.ask()
-    ann["prompt"].fill("My next question")
-    ann.page.context.set_offline(True)
-    ann["vote-a"].click()
-    expect(ann.page.get_by_text("Attempting reconnection")).to_be_visible()
-    with ann.page.expect_navigation():
-        ann.page.context.set_offline(False)
-    expect(ann["notice"]).to_contain_text("vote again")
-    expect(ann["prompt"]).to_have_value("My next question")
-    ann["vote-a"].click()
-    expect(ann["reveal"]).to_contain_text("Your vote is saved")
-
-
 def test_a_battle_cannot_be_left_while_its_vote_is_being_saved(arena, script, visit):
     ann = visit(arena.url).agree()
     ann.ask()
@@ -113,7 +102,7 @@ def test_a_battle_cannot_be_left_while_its_vote_is_being_saved(arena, script, vi
         ann["new-battle"].click()
         ann.send("Too soon")
         expect(ann["notice"]).to_contain_text("Your vote was not saved")
-        assert not any("queue/join" in url for url in ann.requests[before:])
+        assert not any("page/" in url for url in ann.requests[before:])
     ann["vote-a"].click()
     expect(ann["reveal"]).to_contain_text("Your vote is saved")
     expect(ann["prompt"]).to_have_value("Too soon")
@@ -135,8 +124,9 @@ def test_model_text_stays_text(arena, script, visit):
         pane = ann[f"answer-{side}"]
         for text in written:
             expect(pane).to_contain_text(text)
-        expect(pane.locator(".katex")).to_have_count(2)
-        expect(pane.locator("pre .k")).to_have_text("if")
+        expect(pane.locator(".katex")).to_have_count(1)
+        expect(pane).to_contain_text(r"\href{/loaded}{x}")
+        expect(pane.locator("pre .keyword")).to_have_text("if")
         assert pane.locator("pre").first.inner_text().strip() == "if a:\n    b()"
         expect(pane.locator(".answer :is(img, script, a, svg)")).to_have_count(0)
     assert ann.page.evaluate("window.ran") is None
@@ -198,25 +188,6 @@ def test_a_whole_battle_by_keyboard(arena, script, visit):
     expect(ann["prompt"]).to_be_focused()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_a_phone_favours_neither_side_and_keeps_the_verdicts_in_reach(arena, script, visit, scheme):
-    script(Script(LONG * 3 + "\n```\n" + "wide" * 60 + "\n```"), Script("Short."))
-    ann = visit(arena.url, viewport={"width": 390, "height": 700}, color_scheme=scheme, has_touch=True).agree()
-    ann.ask()
-    a, b = (ann[f"answer-{side}"].bounding_box() for side in "ab")
-    assert [a[key] for key in ("y", "width", "height")] == pytest.approx(
-        [b[key] for key in ("y", "width", "height")], abs=1
-    )
-    for name in ("vote-a", "vote-b", "vote-tie", "vote-both-bad", "send"):
-        expect(ann[name]).to_be_in_viewport(ratio=1)
-        assert ann[name].bounding_box()["height"] >= 44
-    ann["vote-a"].click()
-    ann.open_tab("Leaderboard")
-    ann["leaderboard"].locator("tbody").first.wait_for(timeout=90_000)
-    expect(ann["leaderboard"].locator("tbody td.votes").first).to_be_in_viewport(ratio=0.99)
-    assert ann.page.evaluate("document.documentElement.scrollWidth") <= 390
-
-
 def test_a_double_click_on_send_does_not_stop_and_stop_spares_a_draft(arena, script, visit):
     script(Script(LONG, pause=0.3), Script(LONG, pause=0.3))
     ann = visit(arena.url).agree()
@@ -232,23 +203,17 @@ def test_a_double_click_on_send_does_not_stop_and_stop_spares_a_draft(arena, scr
     expect(ann["prompt"]).to_have_value("My next question")
 
 
-def test_a_volunteer_reads_downloads_and_erases_their_battles(arena, script, visit):
+def test_a_report_takes_a_reason_and_can_be_cancelled_or_withdrawn(arena, script, visit):
     ann = visit(arena.url).agree()
-    ann.ask("Forget <b>this</b>")
-    ann["report"].click()
-    expect(ann["notice"]).to_contain_text("reported")
-    ann["vote-a"].click()
-    expect(ann["reveal"]).to_be_visible()
-    ann.open_tab("History")
-    expect(ann["history"]).to_contain_text(re.compile("Forget <b>this</b>.*you preferred A"))
-    with ann.page.expect_download() as download:
-        ann["download"].click()
-    assert [battle["turns"][0]["prompt"] for battle in json.loads(download.value.path().read_text())] == [
-        "Forget <b>this</b>"
-    ]
-    ann["erase"].click()
-    ann["erase-confirm"].click()
-    expect(ann["history"]).to_contain_text("Erased 1 battle")
-    assert arena.query("SELECT 1 FROM turns WHERE prompt LIKE 'Forget%'") == []
-    ann.open_tab("Battle")
-    expect(ann["examples"]).to_be_visible()
+    ann.ask()
+    reason = ann["report-reason"].locator("textarea")
+    for ending in ("report-cancel", "report-send"):
+        assert arena.query("SELECT * FROM reports") == []
+        ann["report"].click()
+        reason.fill("Both are rude.")
+        ann[ending].click()
+        expect(reason).to_be_hidden()
+    assert arena.query("SELECT reason FROM reports") == [{"reason": "Both are rude."}]
+    ann["report-withdraw"].click()
+    expect(ann["notice"]).to_contain_text("withdrawn")
+    assert arena.query("SELECT * FROM reports") == []

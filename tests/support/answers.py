@@ -5,6 +5,8 @@ import json
 
 
 def read_answers(path):
-    """The `answer` of each line of a JSON Lines file, which may be gzipped."""
+    """The answers in a JSON Lines file, which may be gzipped: each line's `answer`, or else Arena-Hard's `messages`."""
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        return [json.loads(line)["answer"] for line in file if line.strip()]
+        rows = [json.loads(line) for line in file if line.strip()]
+    replies = [row["messages"][-1]["content"] if "messages" in row else row for row in rows]
+    return [reply["answer"] for reply in replies if "answer" in reply]

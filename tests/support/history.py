@@ -27,7 +27,8 @@ INSERT INTO battles (id, battle_id, voter, consent_version, model_a, model_b, en
 SELECT n, printf('%032x', n), voter, 'past', 'past-' || a, 'past-' || b, a + 1, b + 1, n,
     iif(n % 7 < 3, 'code', 'writing'), iif(n % 11, 'en', 'de'), 'uniform',
     2.0 / {models} / ({models} - 1), 1, 'voted', time, time FROM past;
-INSERT INTO turns SELECT n, 1, time, 'Simulated prompt ' || n || ', with a few more words to fill it out.' FROM past;
+INSERT INTO turns (battle, turn, asked, prompt)
+SELECT n, 1, time, 'Simulated prompt ' || n || ', with a few more words to fill it out.' FROM past;
 INSERT INTO answers (battle, turn, side, finish_reason, completion_tokens, first_token_seconds, seconds, text,
     reasoning)
 SELECT n, 1, side, 'stop', 100, 0.1, 2 + iif(side = 'a', a, b) * 7 % 11,

@@ -48,13 +48,13 @@ class _Tunnel(BaseHTTPRequestHandler):
         with socket.create_connection(("127.0.0.1", self.server.target_port)) as target, suppress(ConnectionError):
             self.send_response(HTTPStatus.OK)
             self.end_headers()
-            _relay(self.connection, target)
+            relay(self.connection, target)
 
     def log_message(self, *_):
         pass
 
 
-def _relay(client, target):
+def relay(client, target):
     """Copies bytes both ways until either socket closes."""
     other_end = {client: target, target: client}
     while True:

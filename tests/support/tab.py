@@ -1,4 +1,4 @@
-"""A browser's tab without the browser: it calls the routes that the page's scripts do, and can send what they would not."""
+"""A tab without a browser. It calls the routes that the page's scripts do, and can send what they would not."""
 
 import html
 import json
@@ -8,16 +8,13 @@ import aiohttp
 
 
 class Tab:
-    """With `beside`, it is another tab of that one's browser."""
-
-    def __init__(self, url, headers=None, beside=None):
+    def __init__(self, url, headers=None):
         self.url = url
         self.received = ""
         self._headers = headers
-        self._cookies = beside.session.cookie_jar if beside else aiohttp.CookieJar(unsafe=True)
 
     async def __aenter__(self):
-        self.session = aiohttp.ClientSession(self.url, cookie_jar=self._cookies, headers=self._headers)
+        self.session = aiohttp.ClientSession(self.url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers=self._headers)
         async with self.session.get("/config") as response:  # which sets the cookie, as the page itself does
             await response.read()
         async with self.session.get("/page/open", raise_for_status=True) as response:

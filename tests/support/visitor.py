@@ -23,7 +23,8 @@ class Visitor:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("response", lambda response: self._responses.append(response))
-        self._document = self.page.goto(url).text()
+        document = self.page.goto(url)
+        self._document = document.text() if document else ""
 
     def __getitem__(self, element_id):
         return self.page.locator("#prompt textarea" if element_id == "prompt" else f"#{element_id}")

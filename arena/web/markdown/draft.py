@@ -7,10 +7,10 @@ from markdown_it.token import Token
 
 from arena.web.markdown.parser import parse, render
 
-_LARGE_BLOCK_CHARS = 2000
-_LEAST_GROWTH = 0.1  # of a large block, before it is parsed again
+_LARGE_BLOCK_CHARS = 800
+_LEAST_GROWTH = 0.15  # of a large block, before it is parsed again
 _LETTER = re.compile(r"[^\W\d_]")
-_MARKUP = re.compile(r"[\n*_`$\\|\[\]<>~#)]")
+_MARKUP = re.compile(r"[\n*_`$\\~]")  # that shows at once. A link waits for the end of its line
 _LISTS = {"bullet_list_open", "ordered_list_open"}
 _PROSE_ENDS = {"paragraph_close", "heading_close"}
 
@@ -108,6 +108,8 @@ def _is_boundary(tokens: list[Token], index: int, lines: list[str]) -> bool:
     whole_lines = len(lines) - 1 - line
     if is_further_item or not lines[line - 1].strip():  # a letter shows what kind of line it is
         return whole_lines >= 1 or bool(_LETTER.search(lines[line]))
+    if token.type == "maths":  # which is the last paragraph's text after all, if it never closes
+        return False
     return whole_lines >= 2  # the second can make a table's header of the first
 
 

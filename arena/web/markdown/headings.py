@@ -27,8 +27,10 @@ def headings_plugin(parser: MarkdownIt) -> None:
 
 def _after_hashes(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if state.src.startswith(_COMMENT, state.bMarks[start] + state.tShift[start]):
-        neighbours = [line for line in (start - 1, start + 1) if 0 <= line < end]
-        if any(_CODE.fullmatch(_text(state, line)) for line in neighbours):
+        ends_a_paragraph = silent  # the parser asks silently whether a line would
+        follows_code = ends_a_paragraph and _CODE.fullmatch(_text(state, start - 1))
+        leads_to_code = start + 1 < end and _CODE.fullmatch(_text(state, start + 1))
+        if follows_code or leads_to_code:
             return False
     return heading(state, start, end, silent)
 

@@ -92,11 +92,12 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     following = range(start + 1, min(end, start + _MAX_BLOCK_LINES))
     last = next((number for number in following if closer in line(number) or "`" in line(number)), None)
     is_closed = last is not None and line(last).endswith(closer) and "`" not in line(last)
-    may_yet_close = state.env.get(GROWING) and last is None and following.stop == end
+    runs_to_the_end = last is None and state.eMarks[following.stop - 1] >= len(state.src.rstrip())
+    may_yet_close = state.env.get(GROWING) and runs_to_the_end
     if not is_closed and not may_yet_close:
         return False
     if not silent:
-        stop = end if last is None else last + 1
+        stop = following.stop if last is None else last + 1
         source = "\n".join(map(line, range(start, stop)))
         tex = source if environment else source[len(opener[0]) : -len(closer)]
         _push(state, source=source, tex=tex if is_closed else "", display=True).map = [start, stop]

@@ -30,6 +30,7 @@ Action = Callable[[str], Awaitable[Battle | None]]
 """Is given the voter."""
 
 _VERDICTS = (Verdict.A, Verdict.TIE, Verdict.BOTH_BAD, Verdict.B)
+_MOST_VALUES = 4
 
 
 class Events:
@@ -40,21 +41,22 @@ class Events:
 
     def add(self) -> None:
         """Adds the events to the `gr.Blocks` that is being built. A program may know them by their order."""
-        _event("load", self._show, outputs=4)
-        _event("consent", self._agree, outputs=4)
-        _event("new_battle", self._leave, outputs=4)
-        _event("report", self._report, inputs=1, outputs=4)
-        _event("stop", self._stop, queue=False)
-        _event("ask", self._ask, inputs=2, outputs=4)
+        event = _Unseen().event
+        event("load", self._show, outputs=4)
+        event("consent", self._agree, outputs=4)
+        event("new_battle", self._leave, outputs=4)
+        event("report", self._report, inputs=1, outputs=4)
+        event("stop", self._stop, queue=False)
+        event("ask", self._ask, inputs=2, outputs=4)
         for number, prompt in enumerate(EXAMPLES):
-            _event(f"ask_example_{number}" if number else "ask_example", self._example(prompt), outputs=4)
+            event(f"ask_example_{number}" if number else "ask_example", self._example(prompt), outputs=4)
         for verdict in _VERDICTS:
-            _event(f"vote_{verdict}", self._voting(verdict), inputs=1, outputs=4, queue=False)
-        _event("leaderboard", self._standings, outputs=1)
-        _event("history", self._history, outputs=3)
-        _event("lambda", _ask_to_confirm, outputs=2)
-        _event("erase", self._erase, outputs=3)
-        _event("show", self._show, outputs=4)
+            event(f"vote_{verdict}", self._voting(verdict), inputs=1, outputs=4, queue=False)
+        event("leaderboard", self._standings, outputs=1)
+        event("history", self._history, outputs=3)
+        event("lambda", _ask_to_confirm, outputs=2)
+        event("erase", self._erase, outputs=3)
+        event("show", self._show, outputs=4)
 
     async def _show(self, request: gr.Request) -> Frames:
         async for frame in self._act(request):
@@ -156,19 +158,26 @@ class Events:
         yield await asyncio.to_thread(_frame, battle, notice, consented)
 
 
-def _event(name: str, handler: Callable[..., Any], inputs: int = 0, outputs: int = 0, queue: bool = True) -> None:
-    """Adds an event that nothing on the page can set off."""
-    gr.on(
-        [gr.Button(visible=False).click],
-        handler,
-        inputs=[gr.Textbox(visible=False) for _ in range(inputs)],
-        outputs=[gr.Textbox(visible=False) for _ in range(outputs)],
-        api_name=name,
-        api_visibility="private",
-        queue=queue,
-        preprocess=False,
-        postprocess=False,
-    )
+class _Unseen:
+    """Hidden components, which every event shares. Gradio needs some to say how many values go in and come out."""
+
+    def __init__(self) -> None:
+        self._trigger = gr.Button(visible=False)
+        self._values = [gr.Textbox(visible=False) for _ in range(_MOST_VALUES)]
+
+    def event(
+        self, name: str, handler: Callable[..., Any], inputs: int = 0, outputs: int = 0, queue: bool = True
+    ) -> None:
+        self._trigger.click(
+            handler,
+            inputs=self._values[:inputs],
+            outputs=self._values[:outputs],
+            api_name=name,
+            api_visibility="private",
+            queue=queue,
+            preprocess=False,
+            postprocess=False,
+        )
 
 
 def _ask_to_confirm() -> tuple[Any, Any]:

@@ -14,6 +14,7 @@ from arena.web.routes.attempts import NO_COOKIE
 Fields = TypeVar("Fields", bound=BaseModel)
 
 PRIVATE = {"Cache-Control": "no-store"}
+_as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _UNBUFFERED = {"X-Accel-Buffering": "no"}  # for an nginx that was not told so
 
 
@@ -46,5 +47,5 @@ def reply(content: Mapping[str, Any]) -> JSONResponse:
 
 def stream(messages: AsyncIterator[Mapping[str, Any]]) -> StreamingResponse:
     """Sends each message as a server-sent event, which proxies know not to hold back."""
-    events = (f"data: {json.dumps(message, ensure_ascii=False)}\n\n" async for message in messages)
+    events = (f"data: {_as_json(message)}\n\n" async for message in messages)
     return StreamingResponse(events, media_type="text/event-stream", headers=PRIVATE | _UNBUFFERED)

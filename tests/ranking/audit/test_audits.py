@@ -33,6 +33,17 @@ def fair():
     return simulate(Plan(votes=6000))
 
 
+@pytest.mark.parametrize(("rate", "is_flagged"), [(0.02, False), (0.15, True)])
+def test_follow_ups_that_are_stopped_more_for_one_model_are_flagged(fair, rate, is_flagged):
+    votes = fair.votes
+    target = votes["model_a"].iloc[0]
+    plays = (votes["model_a"] == target) | (votes["model_b"] == target)
+    stopped = np.random.default_rng(0).random(len(votes)) < np.where(plays, rate, 0.02)
+    result = audit("sampling", votes.assign(stopped_turns=stopped.astype(int)), fair.models)
+    assert flagged(result) == ([target] if is_flagged else [])
+    assert ("had a follow-up stopped" in result.summary) is is_flagged
+
+
 def test_fair_arenas_are_rarely_flagged():
     statuses = [
         a.status
