@@ -1,5 +1,5 @@
 // An answer that is being written. The server's pieces are described in arena/web/markdown/draft.py.
-import { extend, textOf } from "./code.js";
+import { extend } from "./code.js";
 import { nodesOf } from "./dom.js";
 import { finish, finishLater } from "./finishing.js";
 
@@ -45,6 +45,6 @@ export class GrowingAnswer {
     }
     const code = last.querySelector("code");
     extend(code, text);
-    if (text.includes("\n") && textOf(code).length <= MOST_RECOLOURED_CHARS) finishLater(last);
+    if (text.includes("\n") && code.textContent.length <= MOST_RECOLOURED_CHARS) finishLater(last);
   }
 }
