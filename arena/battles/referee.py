@@ -54,11 +54,13 @@ class Referee:
         return battle
 
     async def vote(self, voter: str, ticket: Ticket | None, verdict: Verdict) -> None:
-        """Stores a vote, and returns once it is on disk. Voting again changes nothing."""
+        """Stores a vote, and returns once it is on disk. Only the first counts."""
         if ticket is None:
             raise RefusedError(_NO_BATTLE)
         battle = self._own_battle(voter, ticket)
         if battle.state is State.VOTED:
+            if battle.verdict is not verdict:
+                raise RefusedError("You had already voted on this battle, and that vote stands.")
             return
         check_ready(battle, ticket)
         now = self.clock()
@@ -77,10 +79,21 @@ class Referee:
         """Stops the answers that are being written in this battle, or by default in any of the voter's."""
         await self.turns.end(voter, State.STOPPED, battle_id)
 
-    async def leave(self, voter: str, battle_id: str) -> None:
-        """Puts a battle away, to make room for a new one. If it is still open, it is abandoned."""
-        await self.turns.end(voter, State.ABANDONED, battle_id)
-        await self.store.write(self.store.battles.leave, voter, battle_id, self.clock())
+    async def leave(self, voter: str, ticket: Ticket | None) -> None:
+        """Puts a battle away, and abandons it if it is open. One that has gone on in another tab is left to that."""
+        battle = self.store.battles.get(voter, ticket.battle_id) if ticket else None
+        if battle is None or (battle.state.is_open and battle.ticket != ticket):
+            return
+        await self.turns.end(voter, State.ABANDONED, battle.id)
+        await self.store.write(self.store.battles.leave, voter, battle.id, self.clock())
+
+    def already_asked(self, voter: str, ticket: Ticket | None, prompt: object) -> Battle | None:
+        """The battle in which this very prompt is the latest, for a page that never heard whether it had arrived."""
+        earlier_turns = (ticket.turns or 0) if ticket else 0
+        battle = self.store.battles.get(voter, ticket.battle_id if ticket and earlier_turns else None)
+        if battle is None or not battle.state.is_open or len(battle.turns) != earlier_turns + 1:
+            return None
+        return battle if battle.turns[-1].prompt.strip() == str(prompt).strip() else None
 
     async def abandon_idle(self) -> None:
         """Abandons the battles that have waited too long for a vote."""

@@ -1,5 +1,6 @@
 """What a volunteer can do beside battling: consent, report, and read or erase their own battles."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from arena.battles.turns import Clock, Turns
 from arena.errors import RefusedError
 from arena.records import Battle, State
 from arena.store import Store
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +38,7 @@ class Volunteers:
         text = checked_reason(reason)
         if not battle_id or not await self.store.write(self.store.reports.add, voter, battle_id, text, self.clock()):
             raise RefusedError("There is no battle here to report.")
+        _log.info("Battle %s was reported.", battle_id)
 
     async def withdraw_report(self, voter: str, battle_id: str) -> None:
         await self.store.write(self.store.reports.withdraw, voter, battle_id)

@@ -11,7 +11,7 @@ _WITH_ANY_NEW_REASON = "ON CONFLICT DO UPDATE SET reason = excluded.reason WHERE
 _TURNS = """
     SELECT
         reports.time, battle_id, voter, model_a, model_b, turns.turn, prompt, a.text AS answer_a, b.text AS answer_b,
-        reason
+        reason, dropped
     FROM reports
     JOIN battles ON id = reports.battle
     JOIN turns ON turns.battle = id

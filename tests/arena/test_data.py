@@ -37,7 +37,7 @@ async def played(ring, store, server):
     nasty = await ring.ask("Something nasty")
     await ring.referee.vote("ann", nasty.ticket, Verdict.A)
     await ring.volunteers.report("ann", nasty.id)
-    await ring.referee.leave("ann", (await ring.ask("Left unvoted")).id)
+    await ring.referee.leave("ann", (await ring.ask("Left unvoted")).ticket)
     server.scripts["ash"] = Script("Made by Treeworks.")
     await ring.referee.vote("ann", (await ring.ask("Who are you?")).ticket, Verdict.A)
     return store.path

@@ -89,6 +89,15 @@ def test_each_frame_shows_all_the_text_so_far():
             assert copy.letters == re.sub(r"\s", "", Parsed(markdown(text[:end])).text), text[:end]
 
 
+def test_an_answer_that_has_ended_shows_whole_while_the_other_goes_on(real_answers):
+    for answer in real_answers[::3]:
+        draft, copy = Draft(), Copy()
+        for end in [*range(0, len(answer), 100), len(answer), len(answer)]:
+            copy.add(draft.advance(answer[:end]))
+        last_word = re.findall(r"[^\W\d_]+", Parsed(markdown(answer)).text)[-1]
+        assert last_word in copy.letters[-200:]
+
+
 def test_text_that_is_taken_back_is_cleared():
     draft, copy = Draft(), Copy()
     for text in ("Let me think.\n\nHmm, well", "Paris"):

@@ -31,8 +31,23 @@ def case(name):
         *("COUNT(*) and SUM(*)", "match .*foo.* here", "/* one */ and /* two */", "*args and 2*3", "src/**/a/**/b"),
         *("**kwargs and x**2", "*.txt and *.md", "__init__ and __main__", "__FILE__", "snake_case_name"),
         *("void __cdecl f(void) __attribute__((used))", "Fill in ____ and ____."),
+        *(
+            "# -*- coding: utf-8 -*-\nimport a",
+            "defined(_MSC_VER) or f##_",
+            "Pass **kwargs to f(**kwargs).",
+            "***-**-1234",
+        ),
+        *(
+            "|x|**2 + |y|**2",
+            "char *a = (char*) b;",
+            "rm *.log backup*",
+            '"___" and "___"',
+            '"*" or "*"',
+            "**/tests/**",
+        ),
         # Backslashes
         *(r"^\d+\.\d+$", r"\\server\share", r"C:\dir\*.txt", r"\w+\*\d", r"a\.b", "make \\\n  all", r"see \[1\]"),
+        *(r"sed 's/\(foo\)/\1/'", r"\[first_name\]"),
         # Dollars
         *("$5 and $10", "from $5-$10, or 5$ and 10$", "pay $5 or 5$ now", "$5, so x = 2 gives 10$", "US$5 and US$6"),
         *("$HOME/$USER and ${A}/${B}", "$a = $b + $c;", "$first.$last", "=$A$1*$B$2", "Rated $$ or maybe $$ tops"),
@@ -56,6 +71,12 @@ def test_text_shows_as_written(text):
         ("**S**pecific", "<strong>S</strong>pecific"),
         ("**Note:**text", "<strong>Note:</strong>text"),
         ("**2*3*4** and **x**2 is**", "<strong>2*3*4</strong> and <strong>x**2 is</strong>"),
+        ("Java**数组**和(注)**重要**", "Java<strong>数组</strong>和(注)<strong>重要</strong>"),
+        (
+            "**/api/users** and **1) `f()`**",
+            '<strong>/api/users</strong> and <strong>1) <code dir="ltr">f()</code></strong>',
+        ),
+        ("**a 5* hotel**", "<strong>a 5* hotel</strong>"),
         ("__Two words__", "<strong>Two words</strong>"),
         ("**굵게(bold)**는", "<strong>굵게(bold)</strong>는"),
         (r"\*not\* my\_name for \$5", "*not* my_name for $5"),
@@ -99,6 +120,11 @@ def test_every_formula_is_found_and_prices_are_not():
         (r"5 $\mu$m", r"\mu"),
         ("$sin x + cos y$", "sin x + cos y"),
         ("$$x^2$$", "x^2"),
+        ("so $|x - y|$ and", "|x - y|"),
+        ("CO$_2$", "_2"),
+        ("$x = 5.$", "x = 5."),
+        (r"\[2x+3\]", "2x+3"),
+        ("We have $$\na\n+ b\n$$ where", "\na\n+ b\n"),
         ("Thus:\n\\[\na\n- b\n\n=\nc\n\\]", "\na\n- b\n\n=\nc\n"),
         ("- $$\n  a\n  $$", "\na\n"),
     ],
@@ -147,6 +173,8 @@ def test_a_break_in_a_cell_is_a_break():
         ("Python هي لغة برمجة", '<p dir="rtl">Python هي لغة برمجة</p>'),
         ("مرحبا means hello to you", "<p>مرحبا means hello to you</p>"),
         ("والنتيجة 5 - 3 = 2 دائما", '<p dir="rtl">والنتيجة <bdi dir="ltr">5 - 3 = 2</bdi> دائما</p>'),
+        ("ثم -5 + (-2) = -7 كذلك", '<bdi dir="ltr">-5 + (-2) = -7</bdi>'),
+        ("ثم (مثل 2² - 1 = **3**) كذلك", '<bdi dir="ltr">2² - 1 = <strong>3</strong></bdi>)'),
         ("- שלום `a b c`", '<li dir="rtl">\n<p>שלום <code dir="ltr">a b c</code></p>'),
     ],
 )
@@ -193,7 +221,12 @@ LINE_MARKUP = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-INLINE_MARKUP = re.compile(r"`+|\||<br>|\\(?=[*_$#|.-])|(?<![\w)])_+|_+(?!\w)|(?<![\w)*])\*+|\*++(?![\w(])|\*\*(?!\d)")
+INLINE_MARKUP = re.compile(r"`+|\||<br>|\\(?=[*_$#|.-])")
+# Emphasis is a pair of marks around some words on one line, whose first begins a word.
+BOLD = re.compile(r"(?<![A-Za-z0-9)|])(?P<opener>\*\*\*?)(?=\S)[^\n]+?(?<=[^\s(])(?P<closer>\*\*\*?)")
+ITALIC = re.compile(
+    r"(?<![^\s(\"“*—\uff1a\uff08])(?P<opener>[*_])[\w\"“(\[][^\n]*?(?<=\S)(?P<closer>(?P=opener))(?!\w)"
+)
 LINK = re.compile(r"\[[^\]\n]*(\])(\(https?://[^)]*\))|<https?://[^>]*(>)")
 
 
@@ -202,6 +235,9 @@ def may_go_missing(source):
     for pattern in (LINE_MARKUP, INLINE_MARKUP):
         for found in pattern.finditer(source):
             places.update(place for place in range(*found.span()) if not source[place].isdigit())
+    for pattern in (BOLD, ITALIC):
+        for pair in pattern.finditer(source):
+            places.update(range(*pair.span("opener")), range(*pair.span("closer")))
     for link in LINK.finditer(source):
         places.update([link.start()], *(range(*link.span(group)) for group in (1, 2, 3)))
     return places
@@ -228,6 +264,8 @@ def first_loss(source, shown):
     [
         ("2*3*4", "234"),
         ("x**2 + y**2", "x2 + y2"),
+        ("-*- coding -*-", "-- coding --"),
+        ("f(_MSC_VER)\nfunc##_", "f(MSC_VER) func##"),
         ("List<int>", "List"),
         (r"\\host", r"\host"),
         ("3. a\n2. b", "3. a 4. b"),

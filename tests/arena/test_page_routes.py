@@ -103,6 +103,24 @@ async def test_an_old_tab_is_never_handed_another_tabs_battle(arena, name, ann):
         assert await other.vote() == ""
 
 
+async def test_a_tab_that_is_behind_cannot_end_the_battle_for_the_one_that_went_on(arena, name, ann):
+    await ann.ask("One")
+    async with Tab(arena.url, {"X-User": name}) as other:
+        await ann.ask("Two")
+        await other.post("leave")
+    assert await ann.vote() == ""
+
+
+async def test_a_prompt_whose_reply_was_lost_is_asked_once(arena, ann):
+    for prompt in ("One", "Two"):
+        before = ann.scene
+        await ann.ask(prompt)
+        ann.scene = before
+        assert await ann.post("ask", text=prompt, again=True) == ""
+    await ann.vote()
+    assert arena.query("SELECT prompt FROM battle_log WHERE voter = ?", ann.voter) == [{"prompt": "One\n\nTwo"}]
+
+
 async def test_a_request_from_someone_elses_page_is_refused(arena, ann):
     await ann.ask("Keep me")
     as_bob = {"headers": {"X-User": "bob"}, "params": {"voter": ann.voter}}

@@ -64,7 +64,8 @@ async def test_an_empty_answer_is_not_sent_back_as_an_empty_message(ring, server
 async def test_five_presses_and_a_change_of_mind_are_one_vote(ring):
     battle = await ring.ask()
     await asyncio.gather(*(ring.referee.vote("ann", battle.ticket, Verdict.A) for _ in range(5)))
-    await ring.referee.vote("ann", battle.ticket, Verdict.B)
+    with pytest.raises(RefusedError, match="already voted"):
+        await ring.referee.vote("ann", battle.ticket, Verdict.B)
     assert ring.query("SELECT winner FROM vote_log") == [{"winner": "model_a"}]
 
 
@@ -94,7 +95,7 @@ async def test_a_page_that_missed_a_turn_cannot_vote(ring):
 
 async def test_a_vote_from_an_old_tab_never_lands_on_a_newer_battle(ring):
     old = await ring.ask()
-    await ring.referee.leave("ann", old.id)
+    await ring.referee.leave("ann", old.ticket)
     await ring.ask()
     with pytest.raises(RefusedError, match="is over"):
         await ring.referee.vote("ann", old.ticket, Verdict.A)

@@ -32,7 +32,7 @@ def vote(battle, voter="ann", winner="tie", turn=1):
 async def played(ring, store):
     """Battle 1 is voted, 2 is abandoned and 3 awaits a vote."""
     await ring.referee.vote("ann", (await ring.ask()).ticket, Verdict.A)
-    await ring.referee.leave("ann", (await ring.ask()).id)
+    await ring.referee.leave("ann", (await ring.ask()).ticket)
     await ring.ask()
     return store.path
 

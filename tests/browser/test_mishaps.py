@@ -62,7 +62,7 @@ def test_a_follow_up_that_is_stopped_leaves_the_turns_before_it_to_vote_on(arena
     expect(ann["answer-a"]).to_contain_text("w1")
     ann["stop"].click()
     expect(ann["notice"]).to_contain_text("vote on the first 2 turns")
-    expect(ann["answer-b"]).to_contain_text("no part of the vote")
+    expect(ann["answer-b"]).to_contain_text("not part of the vote")
     ann["vote-a"].click()
     expect(ann["reveal"]).to_be_visible()
     assert votes_on(arena, "Stopped later") == [{"turn": 2, "stopped_turns": 1}]
@@ -76,10 +76,11 @@ def test_one_that_fails_is_retried_in_the_same_conversation(arena, models, scrip
     expect(ann["notice"]).to_contain_text("could not answer")
     expect(ann["prompt"]).to_have_value("Two")
     script(Script("Mended."), Script("Mended!"))
+    ann["prompt"].fill("Two, and a draft")
     ann["retry"].click()
     expect(ann["answer-a"]).to_contain_text("Mended")
     expect(ann["answer-a"].locator(".asked")).to_have_text(["Failed later", "Two"])
-    expect(ann["prompt"]).to_have_value("")
+    expect(ann["prompt"]).to_have_value("Two, and a draft")
     ann["vote-b"].click()
     expect(ann["reveal"]).to_be_visible()
     assert votes_on(arena, "Failed later") == [{"turn": 2, "stopped_turns": 0}]
@@ -155,6 +156,18 @@ def test_a_double_click_in_an_old_tab_is_no_vote_on_what_another_tab_did(arena, 
         tab["vote-b"].click()
         expect(tab["reveal"]).to_be_visible()
         assert len(votes_on(arena, prompt)) == 1
+
+
+def test_starting_afresh_in_a_new_tab_leaves_the_first_its_battle(arena, script, visit):
+    first = visit(arena.url).agree()
+    first.ask("Mine")
+    second = Visitor(first.page.context, arena.url)
+    second["new-battle"].click()
+    expect(second["examples"]).to_be_visible()
+    second.page.reload()
+    expect(second["examples"]).to_be_visible()
+    first["vote-a"].click()
+    expect(first["reveal"]).to_be_visible()
 
 
 def test_an_example_spares_a_draft_and_enter_during_an_answer_says_why_not(arena, script, visit):

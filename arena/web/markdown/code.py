@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _INDENT = "    "
-_LANGUAGE = re.compile(r"[\w+#./{}-]{0,30}")
+_LABEL = re.compile(r"[\w+#./{}-]{0,30}([: ][\w =\"'./{},:-]{1,80})?")  # a language, and perhaps a file's name
 
 
 def code_plugin(parser: MarkdownIt) -> None:
@@ -22,7 +22,7 @@ def _render(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
     code = tokens[index].content
     if tokens[index].type == "code_block":  # most often the inner part of unfenced code, whose depth matters
         code = indent(code, _INDENT)
-    if not _LANGUAGE.fullmatch(language):  # the code began on the fence's own line
+    if not _LABEL.fullmatch(language):  # the code began on the fence's own line
         code = f"{language}\n{code}"
         language = ""
     head = f'<div class="code-head"><span class="language">{escape(language)}</span></div>'

@@ -6,15 +6,22 @@ A browser's `dir="auto"` goes by the first letter, and so turns round an Arabic 
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # Hebrew, Arabic and their neighbours
-_WORD = re.compile(r"[^\W\d_]\S*")
-_TERM = r"\(*[0-9A-Za-z]+(?:[.,][0-9]+)*\)*"
-_SUM = re.compile(rf"((?<![\w(.,]){_TERM}(?: *[-+−*/×÷^=<>≤≥]+ *{_TERM})+)")
+_WORD = re.compile(r"[^\W\d_]{2}\S*")  # one letter alone can be a variable
+_EMPHASIS = "\ufffc"  # stands for one of its tags, which a sum can run through
+_OTHER = "\0"  # for any other token, which ends a sum
+_FIGURES = r"0-9A-Za-z²³¹⁰-₉πθ√%°!|()\[\]"
+_OPERATORS = "-+−*/×÷·^=<>≤≥≠≈±"
+# A run of figures and operators. A point or a comma is part of it only within a number.
+_FORMULA = re.compile(rf"[-−+]?[{_FIGURES}](?:[{_OPERATORS}{_FIGURES} {_EMPHASIS}]|[.,](?=[0-9]))*")
+_NO_END = f"{_OPERATORS}!([ {_EMPHASIS}"  # of a sum
+_OPERATOR = re.compile(f"[{_OPERATORS}]")
 _DIRECTED = {"paragraph_open", "heading_open", "list_item_open", "blockquote_open", "table_open"}
 
 
@@ -36,7 +43,7 @@ def _direct(state: StateCore) -> None:
         elif token.nesting < 0:
             around.pop()
         elif token.children and around[-1] == "rtl":
-            token.children = [part for child in token.children for part in _with_sums_apart(child)]
+            token.children = _with_sums_apart(token.children)
 
 
 def _inside(tokens: Sequence[Token], opening: int) -> Iterator[str]:
@@ -49,7 +56,7 @@ def _inside(tokens: Sequence[Token], opening: int) -> Iterator[str]:
 
 def _of_most_words(prose: Iterator[str]) -> str | None:
     """The first word settles a tie. Without words there is no direction."""
-    words = _WORD.findall(_SUM.sub("", " ".join(prose)))
+    words = _WORD.findall(" ".join(prose))
     runs_leftward = [bool(_RIGHT_TO_LEFT.search(word)) for word in words]
     if not words:
         return None
@@ -57,16 +64,59 @@ def _of_most_words(prose: Iterator[str]) -> str | None:
     return "rtl" if lead > 0 or (lead == 0 and runs_leftward[0]) else "ltr"
 
 
-def _with_sums_apart(token: Token) -> Iterator[Token]:
+def _with_sums_apart(tokens: list[Token]) -> list[Token]:
     """Isolates "5 - 3 = 2", which would otherwise show as "2 = 3 - 5"."""
+    atoms = [atom for token in tokens for atom in _atoms(token)]
+    line = "".join(map(_as_character, atoms))
+    for found in reversed(list(_FORMULA.finditer(line))):
+        formula = found[0].rstrip(_NO_END)
+        if not _OPERATOR.search(formula):
+            continue
+        start, end = _without_stray_brackets(line, found.start(), found.start() + len(formula))
+        start, end = _with_its_emphasis(atoms, start, end)
+        if _is_well_nested(atoms[start:end]):
+            atoms[start:end] = [_html('<bdi dir="ltr">'), *atoms[start:end], _html("</bdi>")]
+    return atoms
+
+
+def _atoms(token: Token) -> list[Token]:
+    """Text as a token for each character, so that a tag can go between any two."""
     if token.type != "text":
-        yield token
-        return
-    for number, text in enumerate(_SUM.split(token.content)):
-        if number % 2:
-            yield Token("html_inline", "", 0, content=f'<bdi dir="ltr">{escape(text)}</bdi>')
-        else:
-            yield Token("text", "", 0, content=text)
+        return [token]
+    return [Token("text", "", 0, content=character) for character in token.content]
+
+
+def _as_character(atom: Token) -> str:
+    if atom.type == "text":
+        return atom.content
+    return _EMPHASIS if atom.tag in {"em", "strong"} else _OTHER
+
+
+def _without_stray_brackets(line: str, start: int, end: int) -> tuple[int, int]:
+    """A bracket whose partner is out in the sentence belongs to the sentence."""
+    unclosed = line.count("(", start, end) - line.count(")", start, end)
+    if unclosed > 0 and line[start] == "(":
+        return start + 1, end
+    if unclosed < 0 and line[end - 1] == ")":
+        return start, end - 1
+    return start, end
+
+
+def _with_its_emphasis(atoms: list[Token], start: int, end: int) -> tuple[int, int]:
+    """Takes in the tags that touch a sum, as around the result in "5 - 3 = **2**", if that makes whole pairs."""
+    before = start - 1 if start and atoms[start - 1].nesting > 0 else start
+    after = end + 1 if end < len(atoms) and atoms[end].nesting < 0 else end
+    spans = ((start, end), (start, after), (before, end), (before, after))
+    return next((span for span in spans if _is_well_nested(atoms[slice(*span)])), (start, end))
+
+
+def _is_well_nested(atoms: list[Token]) -> bool:
+    depths = list(accumulate((atom.nesting for atom in atoms), initial=0))
+    return min(depths) == 0 == depths[-1]
+
+
+def _html(tag: str) -> Token:
+    return Token("html_inline", "", 0, content=tag)
 
 
 def _render_code(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

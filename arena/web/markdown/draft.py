@@ -33,7 +33,9 @@ class Draft:
 
     def _restart(self) -> None:
         self._shown = ""
-        self._settled = 0  # characters, whose HTML is final
+        self._seen = 0  # characters, as the next two
+        self._parsed = 0
+        self._settled = 0  # whose HTML is final
         self._in_a_list = False  # the rest begins with a further item of the last list
         self._fence = ""  # the marks that would close the code block which the text ends in
         self._in_prose = False
@@ -42,16 +44,21 @@ class Draft:
         """Takes all of the text so far."""
         text = _with_plain_line_ends(text.rstrip(" \t\r"))  # what the parser would strip comes with the next word
         restart = self._follow(text)
+        has_paused = len(text) == self._seen
+        self._seen = len(text)
         new = text[len(self._shown) :]
         tail = text[self._settled :]
         if self._is_more_of_the_same(new, tail):
             self._shown = text
             return Piece(restart, text=new)
-        is_too_soon = len(tail) > _LARGE_BLOCK_CHARS and len(new) < _LEAST_GROWTH * len(tail)
-        if is_too_soon and not self._fence:
-            return Piece(restart)
+        if not has_paused and self._is_too_soon(text, tail):
+            if not self._in_prose:  # a table's next rows can wait
+                return Piece(restart)
+            self._shown = text
+            return Piece(restart, text=new)
 
         self._shown = text
+        self._parsed = len(text)
         tokens = self._parse(tail, growing=True)
         self._fence = _open_fence(tokens, tail)
         self._in_prose = _ends_in_prose(tokens, tail)
@@ -76,6 +83,11 @@ class Draft:
         if self._fence:
             return self._fence not in tail[-len(new) - len(self._fence) + 1 :] or not new
         return not new or (self._in_prose and not _MARKUP.search(new))
+
+    def _is_too_soon(self, text: str, tail: str) -> bool:
+        """Whether the open block is so large that it must grow further before it is parsed again."""
+        is_large = len(tail) > _LARGE_BLOCK_CHARS and not self._fence
+        return is_large and len(text) - self._parsed < _LEAST_GROWTH * len(tail)
 
     def _parse(self, tail: str, growing: bool) -> list[Token]:
         tokens = parse(tail, growing)

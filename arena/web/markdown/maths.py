@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from html import escape
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
@@ -22,20 +22,23 @@ _BARE = re.compile(rf"(?P<tex>\\begin\{{({_ENVIRONMENT})\}}[^`]{{1,4000}}?\\end\
 _BRACKETS = re.compile(r"\\\[(?P<tex>[^`]{1,4000}?)\\\]")
 _PARENTHESES = re.compile(r"\\\((?P<tex>[^`]{1,2000}?)\\\)")
 _TWO_DOLLARS = re.compile(r"\$\$(?P<tex>(?:\\[^`]|[^$`\\]){1,4000})\$\$")
-_ONE_DOLLAR = re.compile(r"(?<![A-Za-z0-9$])\$(?P<tex>(?:\\[^`\n]|[^$`\\\n]){1,500})\$(?![0-9${(_])")
+_ONE_DOLLAR = re.compile(r"(?:(?<![A-Za-z0-9$])|(?=\$[_^\\]))\$(?P<tex>(?:\\[^`\n]|[^$`\\\n]){1,500})\$(?![0-9${(_])")
 
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _COMMAND = re.compile(r"\\(?:[A-Za-z]{2}|[$%,{])")
 _SCRIPT = re.compile(r"\^|_[{\w]\b|_\{")
-_OPERATOR = re.compile(r"[=<>^_]|\s[-+*/]\s")
+_OPERATOR = re.compile(r"[=<>^+]|\s[-*/]\s|\w\(\w|_[{\w]\b")
+_PATTERN = re.compile(r"[a-z]{4,}|.*\.\*.*")  # a group in sed or grep
 _WORD = r"\b(?!(?:sin|cos|tan|log|ln|exp|mod|max|min|d[txyz])\b)[^\W\d_]{2,}\b"
 _PROSE = re.compile(rf"[\w,.]\s+{_WORD}|{_WORD}[,.]?\s+\w|[^\x00-\u2e7f]|\*\*")
-_DANGLING = re.compile(r"[-+*/=,.:;(\[–<>|&\"]$")
+_DANGLING = re.compile(r"[-+*/=:;(\[–<>&\"]$|^[^=]*[,.]$|^[^|]*\|$")
 _ORDINAL_OR_NO_WORD = re.compile(r"(?:th|st|nd|rd|s)?(?![A-Za-z])")
 
 
 def maths_plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("escape", "maths", _inline)
     parser.block.ruler.before("table", "maths", _block, {"alt": ["paragraph", "list", "blockquote"]})
+    parser.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
     parser.add_render_rule("maths", _render)
 
 
@@ -64,7 +67,8 @@ def _is_maths(found: re.Match[str]) -> bool:
         return bool(_OPERATOR.search(tex)) or not _PROSE.search(tex)
     if found.re is _ONE_DOLLAR:
         return _is_between_its_own_dollars(tex, found)
-    return True
+    is_in_sed = found.string.endswith("s/", 0, found.start())
+    return not is_in_sed and not _PATTERN.fullmatch(tex)
 
 
 def _is_between_its_own_dollars(tex: str, found: re.Match[str]) -> bool:
@@ -73,13 +77,15 @@ def _is_between_its_own_dollars(tex: str, found: re.Match[str]) -> bool:
         return False
     if _SCRIPT.search(tex):
         return True
+    if tex[0].isspace() and not _OPERATOR.search(tex) and re.search(_WORD, tex):  # "$ and $"
+        return False
     return not _PROSE.search(tex) and not _DANGLING.search(tex.rstrip())
 
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Takes maths on lines of its own, which could otherwise be taken for a list or a heading."""
     opener = _OPENER.match(state.src, state.bMarks[start] + state.tShift[start])
-    if opener is None or state.is_code_block(start):
+    if opener is None or state.is_code_block(start) or (silent and _is_within_a_formula(state, start)):
         return False
 
     def line(number: int) -> str:
@@ -103,6 +109,19 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         _push(state, source=source, tex=tex if is_closed else "", display=True).map = [start, stop]
         state.line = stop
     return True
+
+
+def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line "+ b" is no item if it is part of a formula that began in the middle of a paragraph."""
+    return list_block(state, start, end, silent) and not (silent and _is_within_a_formula(state, start))
+
+
+def _is_within_a_formula(state: StateBlock, line: int) -> bool:
+    """Whether the paragraph that is being read has an open formula at this line."""
+    if state.parentType != "paragraph":
+        return False
+    so_far = _CODE_SPAN.sub("", state.src[state.bMarks[state.line] : state.bMarks[line]])
+    return so_far.count("$$") % 2 == 1 or so_far.count("\\[") > so_far.count("\\]")
 
 
 def _push(state: StateBlock | StateInline, source: str, tex: str, display: bool) -> Token:

@@ -43,6 +43,7 @@ def record(battle: Battle) -> dict[str, Any]:
         "state": battle.state.value,
         "winner": battle.verdict.value if battle.verdict else None,
         "excluded": battle.excluded,
+        "reported": battle.reported,
         "model_a": battle.identity(0).name,
         "model_b": battle.identity(1).name,
         "turns": turns,

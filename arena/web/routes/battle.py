@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from arena.battles.services import Services
 from arena.records import Battle, Ticket, Verdict
-from arena.web.render.live import follow
+from arena.web.render.live import ERASED, follow
 from arena.web.render.scene import Scene, scene
 from arena.web.routes.attempts import NO_COOKIE, REPORTED, attempt
 from arena.web.routes.requests import fields_of, reply, stream, voter_of
@@ -38,6 +38,10 @@ class _WithText(_Showing):
     text: object = ""  # the rules say what is wrong with it
 
 
+class _WithPrompt(_WithText):
+    again: bool = False  # the page sent it before, and got no reply
+
+
 class _WithVerdict(_Showing):
     verdict: Verdict
 
@@ -55,13 +59,13 @@ class BattleRoutes:
         ]
 
     async def open(self, request: Request) -> Response:
-        """Tells a page that has just loaded whose it is, and shows the battle that it had, else the current one."""
+        """Tells a page that has just loaded whose it is, and shows what it had. A new tab gets the current battle."""
         voter = request.state.voter
         if voter is None:
             return reply({"scene": vars(scene(None, notice=NO_COOKIE, consented=False))})
         showing = await fields_of(request, _Showing)
-        turns = self._services.turns
-        battle = await turns.stored(voter, showing.battle_id) or await turns.stored(voter)
+        is_back = request.query_params.get("voter") == voter
+        battle = await self._services.turns.stored(voter, showing.battle_id if is_back else None)
         shown = await _drawn(battle, held=0, consented=self._services.volunteers.has_consented(voter))
         return reply({"voter": voter, "name": request.state.name, "scene": vars(shown)})
 
@@ -84,7 +88,9 @@ class BattleRoutes:
 
     async def ask(self, request: Request) -> Response:
         voter = voter_of(request)
-        sent = await fields_of(request, _WithText)
+        sent = await fields_of(request, _WithPrompt)
+        if sent.again and (battle := self._services.referee.already_asked(voter, sent.parsed, sent.text)):
+            return await self._show(voter, _Showing(ticket=battle.id))
         asking = self._services.referee.ask(voter, sent.parsed, sent.text, request.state.address)
         return await self._act(voter, sent, asking, "Your prompt")
 
@@ -101,7 +107,7 @@ class BattleRoutes:
     async def leave(self, request: Request) -> Response:
         voter = voter_of(request)
         sent = await fields_of(request, _Showing)
-        outcome = await attempt(self._services.referee.leave(voter, sent.battle_id), "That", self._services.metrics)
+        outcome = await attempt(self._services.referee.leave(voter, sent.parsed), "That", self._services.metrics)
         if outcome.refusal:
             return await self._show(voter, sent, outcome.refusal, refused=True)
         return await self._show(voter, _Showing())
@@ -134,6 +140,8 @@ class BattleRoutes:
 
     async def _show(self, voter: str, showing: _Showing, notice: str | None = None, refused: bool = False) -> Response:
         battle = await self._services.turns.stored(voter, showing.battle_id)
+        if showing.battle_id and battle is None:
+            notice = ERASED
         consented = self._services.volunteers.has_consented(voter)
         shown = await _drawn(battle, showing.held, notice, consented)
         return reply({"scene": vars(replace(shown, refused=refused))})

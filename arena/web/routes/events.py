@@ -72,7 +72,7 @@ class Events:
     async def _leave(self, request: gr.Request) -> Frames:
         async def leave(voter: str) -> None:
             if battle := await self._services.turns.stored(voter):
-                await self._services.referee.leave(voter, battle.id)
+                await self._services.referee.leave(voter, battle.ticket)
 
         async for frame in self._act(request, leave):
             yield frame
@@ -205,8 +205,9 @@ def _pane(battle: Battle, shown: Scene, side: int) -> list[dict[str, Any]]:
         else:
             answer = visible_answers(battle, number)[side]
             html = turn["reasoning"][side] + markdown(answer.text) + remarks(answer)
-        messages.append(_message("user", escape(battle.turns[number - 1].prompt)))
-        messages.append(_message("assistant", html))
+        prompt = escape(battle.turns[number - 1].prompt)
+        messages.append(_message("user", f'<div class="asked as-written" dir="auto">{prompt}</div>'))
+        messages.append(_message("assistant", f'<div class="answer" dir="auto">{html}</div>'))
     return messages
 
 

@@ -29,7 +29,7 @@ def sheet_routes(volunteers: Volunteers, leaderboard: Leaderboard) -> list[Route
 
     async def erase(request: Request) -> Response:
         erased = await try_to_erase(volunteers, voter_of(request))
-        return reply({"html": render("erased.html", erased=erased), "erased": erased is not None})
+        return reply({"html": render("erased.html", erased=erased)})
 
     async def standings(_: Request) -> Response:
         return stream({"html": sheet} async for sheet in leaderboard_sheets(leaderboard))

@@ -21,6 +21,9 @@ export class BattleTab {
   #sides = new Sides(() => this.#enableVerdicts());
   #scene = null;
   #following = new AbortController();
+  #played = null; // the battle that this tab has sent a prompt in. Any other that it shows may be another tab's too
+  #restored = null; // an unanswered prompt that was put back in the box
+  #unconfirmed = null; // a prompt that may or may not have arrived
   #isBusy = false; // with a request, which no other may overtake
   #isSurprised = false;
 
@@ -29,23 +32,35 @@ export class BattleTab {
     this.#announcer.setAttribute("role", "status");
     byId("verdicts").before(this.#hint, this.#announcer);
     const memory = recall();
-    const opened = await this.#persist(() => get("open", { ticket: memory.ticket ?? "" }));
+    const opened = await this.#persist(() => get("open", { voter: memory.voter ?? "", ticket: memory.ticket ?? "" }));
     if (!opened) return;
     Object.assign(visitor, { voter: opened.voter ?? "", name: opened.name });
-    if (visitor.name) byId("small-print").prepend(element("span", { id: "who", textContent: words.signedInAs(visitor.name) }));
-    if (memory.voter === visitor.voter && memory.draft) fill(this.#box, memory.draft);
+    if (visitor.name) {
+      byId("small-print").prepend(element("span", { id: "who", textContent: words.signedInAs(visitor.name) }));
+    }
+    if (memory.voter === visitor.voter) {
+      this.#played = memory.played;
+      fill(this.#box, memory.draft);
+    }
     this.#listen();
     this.show(opened.scene);
   }
 
-  /** Shows the tab's battle as it now is, or another of the voter's. */
-  load(ticket = this.#scene?.ticket) {
+  /** Shows one of the voter's battles. */
+  load(ticket) {
     return this.#request(() => get("battle", { ticket }));
+  }
+
+  /** Clears the page of a voter who has erased their battles. A draft of their own stays. */
+  async clear() {
+    if (this.#box.value === this.#restored) fill(this.#box, "");
+    await this.load("");
   }
 
   show(scene) {
     const hadEnded = scene.ticket === this.#scene?.ticket && this.#scene.state !== "answering";
     const wasAnswering = this.#scene?.state === "answering";
+    if (scene.battle !== this.#scene?.battle) this.#tab.dataset.reporting = false;
     this.#scene = scene;
     this.#following.abort();
     Object.assign(this.#tab.dataset, { state: scene.state, reported: scene.reported });
@@ -54,7 +69,10 @@ export class BattleTab {
     this.#sides.show(scene);
     this.#announcer.textContent = wasAnswering && scene.state === "ready" && !scene.unanswered ? words.complete : "";
     this.#box.placeholder = ["answering", "ready"].includes(scene.state) ? words.askFollowUp : words.askAnything;
-    if (scene.unanswered && !hadEnded && !this.#box.value) fill(this.#box, scene.unanswered);
+    if (scene.unanswered && !hadEnded && !this.#box.value) {
+      this.#restored = scene.unanswered;
+      fill(this.#box, scene.unanswered);
+    }
     this.#remember();
     this.#keepFocus();
     if (scene.state === "answering") this.#follow();
@@ -64,10 +82,10 @@ export class BattleTab {
     const on = (selector, handle) => onClick(this.#tab, selector, handle);
     on("#consent", () => this.#act("consent"));
     on("#examples button", (example) => this.#ask(example.textContent.trim()));
-    on("#send", () => this.#ask(this.#box.value));
+    on("#send", () => this.#sendDraft());
     on("#retry", () => this.#ask(this.#scene.unanswered));
     on("#stop", () => this.#act("stop"));
-    on("#new-battle", () => this.#act("leave"));
+    on("#new-battle", () => this.#leave());
     on("#verdicts button", (button) => this.#vote(VERDICTS[button.id]));
     on("#report", () => this.#showReportForm(true));
     on("#report-cancel", () => this.#showReportForm(false));
@@ -78,15 +96,37 @@ export class BattleTab {
       const isComposing = event.isComposing || event.keyCode === 229; // Enter then picks a Chinese or Japanese word
       if (event.key !== "Enter" || event.shiftKey || isComposing) return;
       event.preventDefault();
-      this.#ask(this.#box.value);
+      this.#sendDraft();
     });
     byId("report-form").addEventListener("keydown", (event) => event.key === "Escape" && this.#showReportForm(false));
   }
 
+  async #sendDraft() {
+    const text = this.#box.value;
+    const wasTaken = await this.#ask(text);
+    if (wasTaken && this.#box.value.startsWith(text)) fill(this.#box, this.#box.value.slice(text.length)); // typed since
+  }
+
+  /** Says whether the prompt is being answered. The box is emptied only if it holds that very prompt. */
   async #ask(text) {
-    if (this.#scene.state === "answering") return this.#tell(words.stillAnswering);
-    if (!(await this.#act("ask", { text }, words.promptUnsent))) return;
-    if (this.#box.value.startsWith(text)) fill(this.#box, this.#box.value.slice(text.length)); // a draft stays
+    if (this.#scene.state === "answering") {
+      this.#tell(words.stillAnswering);
+      return false;
+    }
+    const before = this.#scene;
+    const wasTaken = await this.#act("ask", { text, again: text === this.#unconfirmed }, words.promptUnsent);
+    this.#unconfirmed = this.#scene === before ? text : null;
+    if (!wasTaken || this.#scene.unanswered) return false;
+    this.#played = this.#scene.battle;
+    if (this.#box.value === text) fill(this.#box, "");
+    this.#remember();
+    return true;
+  }
+
+  /** A new tab opens on the latest battle. To start afresh there must not end it for the tab that it belongs to. */
+  #leave() {
+    const mayBeAnothers = this.#scene.state === "ready" && this.#scene.battle !== this.#played;
+    return this.#act("leave", mayBeAnothers ? { ticket: "" } : {});
   }
 
   async #vote(verdict) {
@@ -103,7 +143,9 @@ export class BattleTab {
   }
 
   async #report() {
-    if (await this.#act("report", { text: this.#reason.value })) this.#showReportForm(false);
+    if (!(await this.#act("report", { text: this.#reason.value }))) return;
+    this.#showReportForm(false);
+    byId("notice").parentElement.classList.add("thanks");
   }
 
   #showReportForm(isShown) {
@@ -188,7 +230,7 @@ export class BattleTab {
   }
 
   #remember() {
-    remember({ voter: visitor.voter, ticket: this.#scene.ticket, draft: this.#box.value });
+    remember({ voter: visitor.voter, ticket: this.#scene.ticket, played: this.#played, draft: this.#box.value });
   }
 
   /** When the control in use disappears, the keyboard moves on to the next step. A phone would raise its keyboard. */

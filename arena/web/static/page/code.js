@@ -48,7 +48,7 @@ export function extend(code, text) {
 }
 
 export function colour(block) {
-  const label = block.querySelector(".language").textContent.toLowerCase();
+  const [label] = block.querySelector(".language").textContent.toLowerCase().split(/[ :]/);
   const grammar = prism.languages[OTHER_NAMES[label] ?? label];
   const code = block.querySelector("code");
   if (grammar?.constructor !== Object || code.textContent.length > MOST_COLOURED_CHARS) return;

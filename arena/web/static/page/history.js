@@ -57,13 +57,14 @@ export class HistoryTab {
     confirm.disabled = true;
     setTimeout(() => (confirm.disabled = false), SECOND_THOUGHT_MS);
     this.#tab.dataset.erasing = true;
-    byId("erase-cancel").focus();
+    byId("erase-cancel").focus({ preventScroll: true });
+    byId("erase-question").scrollIntoView({ block: "nearest" });
   }
 
   async #erase() {
     this.#tab.dataset.erasing = false;
     this.#sheet.innerHTML = (await post("erase")).html;
-    await this.#battleTab.load();
+    await this.#battleTab.clear();
   }
 
   /** Runs a step, and if the arena does not go along, says why beside the control that asked. */
