@@ -26,6 +26,8 @@ from serving.toolkit import ChatClient, Pool, PoolLimits, Progress, running
 _UPKEEP_SECONDS = 60
 _FIRST_TRIALS_SECONDS = 15  # after which the page opens, and a slow model's trial goes on behind it
 _BACKLOG = 2048  # connections
+# Longer than proxies and most clients keep one. If the arena closes it first, a vote can be on its way down it.
+_IDLE_CONNECTION_SECONDS = 130
 
 Report = Callable[[Progress], None]
 
@@ -109,6 +111,7 @@ async def _web_server(
         access_log=False,  # it would record addresses
         proxy_headers=False,  # `Visitors` decides whose to trust
         ws="none",
+        timeout_keep_alive=_IDLE_CONNECTION_SECONDS,
         timeout_graceful_shutdown=3,
     )
     server = _Server(settings)

@@ -5,7 +5,6 @@ import gc
 import logging
 import signal
 import socket
-import sys
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +22,6 @@ from ranking.cli import DEFAULT_DATABASE, DatabaseOption, reporting
 from serving.toolkit import EngineError
 
 _ALLOCATIONS_A_COLLECTION = 50_000
-_SWITCH_SECONDS = 0.0002
 
 
 def serve(
@@ -52,18 +50,17 @@ async def _run(config: Config, database: Path, listener: socket.socket, metrics:
     with StartupDisplay() as display:
         async with serving(config, database, listener, metrics, display.report):
             display.close()
-            _settle_the_interpreter()
+            _calm_the_collector()
             host, port = listener.getsockname()[:2]
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"{config.title} is at http://{address}:{port} (votes go to {database}; Ctrl+C stops it)")
             await asyncio.Future()
 
 
-def _settle_the_interpreter() -> None:
-    """Keeps Python's own housekeeping from holding up every stream."""
+def _calm_the_collector() -> None:
+    """Keeps Python's garbage collector from holding up every stream."""
     gc.freeze()  # or each full collection would walk all that start-up has loaded
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
-    sys.setswitchinterval(_SWITCH_SECONDS)  # SQLite gives up the interpreter at every step, and waits to get it back
 
 
 def _stop_on_signals() -> None:

@@ -142,6 +142,15 @@ async def test_a_malformed_request_is_refused_in_words(ann, body):
         assert response.status == 400 and "did not understand" in await response.text()
 
 
+async def test_a_connection_stays_open_while_answers_are_read(arena):
+    reader, writer = await asyncio.open_connection("127.0.0.1", arena.port)
+    for pause in (0, 6):  # uvicorn's default is to close it after 5 seconds
+        await asyncio.sleep(pause)
+        writer.write(b"HEAD /healthz HTTP/1.1\r\nHost: arena\r\n\r\n")
+        assert (await reader.readuntil(b"\r\n\r\n")).startswith(b"HTTP/1.1 200")
+    writer.close()
+
+
 async def test_the_notice_is_true_under_sign_in_and_unchanged_without(arena, ann):
     (notice,) = arena.query("SELECT text FROM notices")
     assert "sign-in name" in notice["text"] and "cookie" not in notice["text"]
