@@ -54,7 +54,7 @@ def _answers() -> None:
     gr.Column(elem_id="panel", scale=0)
     with gr.Row(elem_id="verdicts"):
         for name, label in _VERDICTS.items():
-            gr.Button(label, elem_id=name, min_width=0)
+            gr.Button(label, elem_id=name, min_width=0, interactive=False)
 
 
 def _composer() -> None:

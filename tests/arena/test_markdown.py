@@ -225,7 +225,7 @@ INLINE_MARKUP = re.compile(r"`+|\||<br>|\\(?=[*_$#|.-])")
 # Emphasis is a pair of marks around some words on one line, whose first begins a word.
 BOLD = re.compile(r"(?<![A-Za-z0-9)|])(?P<opener>\*\*\*?)(?=\S)[^\n]+?(?<=[^\s(])(?P<closer>\*\*\*?)")
 ITALIC = re.compile(
-    r"(?<![^\s(\"“*—\uff1a\uff08])(?P<opener>[*_])[\w\"“(\[][^\n]*?(?<=\S)(?P<closer>(?P=opener))(?!\w)"
+    r"(?<![^\s(\"“*—\u3000-\u303f\uff1a\uff08])(?P<opener>[*_])[\w\"“(\[][^\n]*?(?<=\S)(?P<closer>(?P=opener))(?!\w)"
 )
 LINK = re.compile(r"\[[^\]\n]*(\])(\(https?://[^)]*\))|<https?://[^>]*(>)")
 

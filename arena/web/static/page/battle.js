@@ -104,7 +104,8 @@ export class BattleTab {
   async #sendDraft() {
     const text = this.#box.value;
     const wasTaken = await this.#ask(text);
-    if (wasTaken && this.#box.value.startsWith(text)) fill(this.#box, this.#box.value.slice(text.length)); // typed since
+    const hasTypedOn = this.#box.value.startsWith(text);
+    if (wasTaken && hasTypedOn) fill(this.#box, this.#box.value.slice(text.length));
   }
 
   /** Says whether the prompt is being answered. The box is emptied only if it holds that very prompt. */
