@@ -13,7 +13,7 @@ from arena.battles.pacing import Pacer
 from arena.records import Answer, Battle, State, storable
 from serving.toolkit import Delta, ModelError, Pool, Reply, explain
 
-FRAME_SECONDS = 0.1  # an update for every token costs six times the CPU
+FRAME_SECONDS = 0.1  # an update for every token costs several times the CPU
 UNOPENED_SECONDS = 10.0  # for a page to begin watching the turn that it asked for
 UNWATCHED_SECONDS = 300.0  # for it to come back, after a locked phone or a tunnel
 _HEARTBEAT_SECONDS = 2  # an empty frame, by which a page tells a slow model from a lost connection

@@ -12,7 +12,7 @@ from arena.models.entrant import Entrant
 from arena.records import SIDES, Answer, Battle, Draw, State, Turn, Verdict
 from arena.store import entrants
 from arena.store.connection import ConflictError, Connection
-from arena.store.rows import first, insert, stamp, style_columns
+from arena.store.rows import first, insert, own_battle, stamp, style_columns
 from serving.toolkit import Failure
 
 _ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('answering', 'ready')"
@@ -82,7 +82,7 @@ class Battles:
     def leave(self, voter: str, battle_id: str, now: datetime) -> None:
         """Abandons the voter's battle if it is open. Either way, it is no longer the current one."""
         with self._connection.writing() as db:
-            number = first(db, "SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id])
+            number = own_battle(db, voter, battle_id)
             db.execute(f"{_ABANDON} AND id = ?", [stamp(now), number])
             db.execute("DELETE FROM current_battles WHERE battle = ?", [number])
 

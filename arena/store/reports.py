@@ -4,9 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from arena.store.connection import Connection
-from arena.store.rows import first, insert, stamp
+from arena.store.rows import insert, own_battle, stamp
 
-_OWN_BATTLE = "SELECT id FROM battles WHERE voter = ? AND battle_id = ?"
 _WITH_ANY_NEW_REASON = "ON CONFLICT DO UPDATE SET reason = excluded.reason WHERE excluded.reason != ''"
 _TURNS = """
     SELECT
@@ -28,7 +27,7 @@ class Reports:
     def add(self, voter: str, battle_id: str, reason: str, now: datetime) -> bool:
         """Reports the battle. False if it is not this voter's. A second report can only give a new reason."""
         with self._connection.writing() as db:
-            battle = first(db, _OWN_BATTLE, [voter, battle_id])
+            battle = own_battle(db, voter, battle_id)
             if battle is not None:
                 report = {"battle": battle, "time": stamp(now), "reason": reason}
                 insert(db, "reports", report, _WITH_ANY_NEW_REASON)
@@ -37,7 +36,7 @@ class Reports:
     def withdraw(self, voter: str, battle_id: str) -> None:
         """Takes back the voter's report of one of their battles."""
         with self._connection.writing() as db:
-            db.execute("DELETE FROM reports WHERE battle = ?", [first(db, _OWN_BATTLE, [voter, battle_id])])
+            db.execute("DELETE FROM reports WHERE battle = ?", [own_battle(db, voter, battle_id)])
 
     def turns(self) -> list[dict[str, Any]]:
         """One row for each turn of each reported battle."""

@@ -28,6 +28,12 @@ def first(db: Database, query: str, parameters: Sequence[Any] | dict[str, Any] =
     return rows[0][0] if rows else None
 
 
+def own_battle(db: Database, voter: str, battle_id: str) -> int | None:
+    """The number of a battle's row, if it is this voter's."""
+    number: int | None = first(db, "SELECT id FROM battles WHERE voter = ? AND battle_id = ?", [voter, battle_id])
+    return number
+
+
 def style_columns(answers: Sequence[str]) -> dict[str, int]:
     """The style counts of A's and B's answers."""
     return {

@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from markupsafe import Markup
+from starlette.routing import BaseRoute
 
 from arena.battles.services import Services
 from arena.board.leaderboard import Leaderboard
@@ -31,8 +32,8 @@ _BODY_BYTES_A_CHARACTER = 16
 
 
 def create_app(config: Config, services: Services, leaderboard: Leaderboard, cookie_secret: str) -> FastAPI:
-    routes = [*BattleRoutes(services).routes(), *sheet_routes(services.volunteers, leaderboard)]
-    app = FastAPI(openapi_url=None, routes=list(routes))
+    routes: list[BaseRoute] = [*BattleRoutes(services).routes(), *sheet_routes(services.volunteers, leaderboard)]
+    app = FastAPI(openapi_url=None, routes=routes)
     listeners = Listeners()
     app.add_middleware(listeners.middleware)
     app.add_middleware(Visitors, secret=cookie_secret, access=config.access)

@@ -1,7 +1,6 @@
 """All that the page takes from Gradio beyond its documented interface. It is why Gradio's minor version is pinned."""
 
 import os
-from functools import cache
 from pathlib import Path
 
 import gradio as gr
@@ -17,7 +16,6 @@ _POLL_SECONDS = 0.05
 _SPARE_EVENTS = 100
 
 
-@cache
 def bundled_libraries() -> dict[str, str | list[str]]:
     """Where the page finds the KaTeX and the Prism that Gradio serves, whose file names change with every build."""
     return {

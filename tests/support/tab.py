@@ -1,10 +1,10 @@
 """A tab without a browser. It calls the routes that the page's scripts do, and can send what they would not."""
 
-import html
 import json
-import re
 
 import aiohttp
+
+from tests.support.replies import events_of, notice_in
 
 
 class Tab:
@@ -35,8 +35,7 @@ class Tab:
 
     @property
     def notice(self):
-        notice = re.search(r'id="notice"[^>]*>(.*?)</p>', self.panel)
-        return html.unescape(notice[1]) if notice else ""
+        return notice_in(self.panel)
 
     async def post(self, route, **fields):
         """Sends one request, and returns the notice that it left on the page."""
@@ -53,14 +52,11 @@ class Tab:
         while self.scene["state"] == "answering":
             query = self._showing() | {"voter": self.voter}
             async with self.session.get("/page/follow", params=query, raise_for_status=True) as response:
-                pending = b""
-                async for chunk in response.content.iter_any():
-                    *events, pending = (pending + chunk).split(b"\n\n")
-                    for event in events:
-                        self.received += event.decode()
-                        message = json.loads(event.removeprefix(b"data:"))
-                        self.scene = message.get("scene", self.scene)
-                        yield message
+                async for event in events_of(response):
+                    self.received += event
+                    message = json.loads(event)
+                    self.scene = message.get("scene", self.scene)
+                    yield message
 
     async def ask(self, prompt):
         """Sends a prompt, waits for the answers, and returns the notice."""

@@ -1,11 +1,11 @@
 """A program that uses the arena's Gradio events, and can send what no page would."""
 
-import html
 import json
-import re
 import secrets
 
 import aiohttp
+
+from tests.support.replies import events_of, notice_in
 
 
 class Volunteer:
@@ -39,16 +39,13 @@ class Volunteer:
         async with self.session.post("/gradio_api/queue/join", json=request) as response:
             response.raise_for_status()
         async with self.session.get("/gradio_api/queue/data", params={"session_hash": session}) as response:
-            pending = b""
-            async for chunk in response.content.iter_any():
-                *lines, pending = (pending + chunk).split(b"\n\n")
-                for line in lines:
-                    self.received += line.decode()
-                    message = json.loads(line.removeprefix(b"data:"))
-                    if message["msg"] == "process_completed":
-                        assert message["success"], message
-                        self._note(message["output"])
-                    yield message
+            async for event in events_of(response):
+                self.received += event
+                message = json.loads(event)
+                if message["msg"] == "process_completed":
+                    assert message["success"], message
+                    self._note(message["output"])
+                yield message
 
     async def do(self, name, *data):
         """Runs an event to its end, and returns the notice that it left on the page."""
@@ -65,5 +62,4 @@ class Volunteer:
     def _note(self, output):
         if len(data := output["data"]) == 4:
             *self.panes, self.panel, self.ticket = data
-            notice = re.search(r'id="notice"[^>]*>(.*?)</p>', self.panel)
-            self.notice = html.unescape(notice[1]) if notice else ""
+            self.notice = notice_in(self.panel)

@@ -66,6 +66,8 @@ def _of_most_words(prose: Iterator[str]) -> str | None:
 
 def _with_sums_apart(tokens: list[Token]) -> list[Token]:
     """Isolates "5 - 3 = 2", which would otherwise show as "2 = 3 - 5"."""
+    if not any(token.type == "text" and _OPERATOR.search(token.content) for token in tokens):
+        return tokens  # as most prose does, which then needs no token for each character
     atoms = [atom for token in tokens for atom in _atoms(token)]
     line = "".join(map(_as_character, atoms))
     for found in reversed(list(_FORMULA.finditer(line))):

@@ -5,6 +5,8 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, heading, lheading
 
+from arena.web.markdown.lines import line_text
+
 _COMMENT = "# "
 _UNDERLINE = re.compile(r"=+|-+")
 _CODE = re.compile(
@@ -28,8 +30,8 @@ def headings_plugin(parser: MarkdownIt) -> None:
 def _after_hashes(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if state.src.startswith(_COMMENT, state.bMarks[start] + state.tShift[start]):
         ends_a_paragraph = silent  # the parser asks silently whether a line would
-        follows_code = ends_a_paragraph and _CODE.fullmatch(_text(state, start - 1))
-        leads_to_code = start + 1 < end and _CODE.fullmatch(_text(state, start + 1))
+        follows_code = ends_a_paragraph and _CODE.fullmatch(line_text(state, start - 1))
+        leads_to_code = start + 1 < end and _CODE.fullmatch(line_text(state, start + 1))
         if follows_code or leads_to_code:
             return False
     return heading(state, start, end, silent)
@@ -37,11 +39,7 @@ def _after_hashes(state: StateBlock, start: int, end: int, silent: bool) -> bool
 
 def _underlined(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """CommonMark would make a heading of any number of lines above a rule."""
-    is_underlined = start + 1 < end and _UNDERLINE.fullmatch(_text(state, start + 1))
-    if not is_underlined or _CODE.fullmatch(_text(state, start)):
+    is_underlined = start + 1 < end and _UNDERLINE.fullmatch(line_text(state, start + 1))
+    if not is_underlined or _CODE.fullmatch(line_text(state, start)):
         return False
     return lheading(state, start, start + 2, silent)
-
-
-def _text(state: StateBlock, line: int) -> str:
-    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()

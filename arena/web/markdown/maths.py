@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+
+from arena.web.markdown.lines import line_text
 
 GROWING = "growing"
 """The key, in a parse's environment, that says that the text is not yet whole."""
@@ -88,9 +91,7 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if opener is None or state.is_code_block(start) or (silent and _is_within_a_formula(state, start)):
         return False
 
-    def line(number: int) -> str:
-        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]].rstrip()
-
+    line = partial(line_text, state)
     environment = opener[1]
     closer = f"\\end{{{environment}}}" if environment else _CLOSERS[opener[0]]
     if closer in line(start).removeprefix(opener[0]):

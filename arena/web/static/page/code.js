@@ -1,5 +1,6 @@
 // Colours blocks of code, and lets them be copied.
-import { byId, element, onClick } from "./dom.js";
+import { element, onClick } from "./dom.js";
+import { importLibrary, libraryPaths } from "./libraries.js";
 import { words } from "./words.js";
 
 const MOST_COLOURED_CHARS = 20_000;
@@ -25,11 +26,10 @@ let loading = null;
 
 export function loadColours() {
   loading ??= (async () => {
-    const libraries = JSON.parse(byId("libraries").textContent);
-    const load = (path) => import(new URL(path, document.baseURI));
-    const [start] = Object.values(await load(libraries.prism));
+    const paths = libraryPaths();
+    const [start] = Object.values(await importLibrary(paths.prism));
     prism = start();
-    for (const grammar of libraries.grammars) await load(grammar);
+    for (const grammar of paths.grammars) await importLibrary(grammar);
   })();
   return loading;
 }

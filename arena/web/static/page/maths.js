@@ -1,5 +1,6 @@
 // Typesets the formulas that the server has marked. One that cannot be typeset keeps showing its source.
-import { byId, element, nodesOf } from "./dom.js";
+import { element, nodesOf } from "./dom.js";
+import { importLibrary, libraryPaths } from "./libraries.js";
 
 const MOST_REMEMBERED = 500;
 const OPTIONS = {
@@ -16,9 +17,9 @@ let loading = null;
 
 export function loadTypesetter() {
   loading ??= (async () => {
-    const libraries = JSON.parse(byId("libraries").textContent);
-    document.head.append(element("link", { rel: "stylesheet", href: libraries.katexStyles }));
-    katex = (await import(new URL(libraries.katex, document.baseURI))).default;
+    const paths = libraryPaths();
+    document.head.append(element("link", { rel: "stylesheet", href: paths.katexStyles }));
+    katex = (await importLibrary(paths.katex)).default;
   })();
   return loading;
 }
