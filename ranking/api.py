@@ -12,7 +12,7 @@ from ranking.board.settings import Settings
 from ranking.board.signatures import takes_settings
 from ranking.board.standings import Standings
 from ranking.errors import InputError
-from ranking.logs.files import Source
+from ranking.logs.tables.files import Source
 from ranking.logs.votelog import VoteLog, as_log
 from ranking.opinions.benchmark_files import read_benchmarks
 from ranking.opinions.benchmarks import with_benchmarks
@@ -37,9 +37,9 @@ def rank(
     input raises `InputError`.
     """
     log = as_log(votes, columns_to_rank(settings, judge))
-    inputs = gather_inputs(log, settings, models, verdicts_of(judge, judge_name, settings))
+    inputs = gather_inputs(log, settings, models, verdicts_of(judge, judge_name, settings, log))
     standings = standings_of(inputs, settings)
-    return with_benchmarks(standings, read_benchmarks(benchmarks)) if benchmarks else standings
+    return with_benchmarks(standings, read_benchmarks(benchmarks, log._request.encoding)) if benchmarks else standings
 
 
 def run_audits(
@@ -67,14 +67,14 @@ def columns_to_rank(settings: Settings, judge: Source | None) -> set[str]:
     return settings.columns() if judge is None else settings.columns() | set(KEYS)
 
 
-def verdicts_of(judge: Source | None, name: str | None, settings: Settings) -> VoteLog | None:
-    """Reads the verdicts that are to narrow the intervals, if any were given."""
+def verdicts_of(judge: Source | None, name: str | None, settings: Settings, votes: VoteLog) -> VoteLog | None:
+    """Reads the verdicts that are to narrow the intervals of the `votes`, if any were given."""
     if judge is None:
         if name is not None:
             raise InputError("--judge-name chooses among the verdicts that --judge gives. Pass that too.")
         return None
     settings.check_takes_a_judge()
-    return read_verdicts(judge, settings.columns(), name)
+    return read_verdicts(judge, settings.columns(), name, beside=votes)
 
 
 def standings_of(inputs: Inputs, settings: Settings, advance: Advance = lambda _: None) -> Standings:

@@ -35,6 +35,8 @@ def fit(
     judge_name: cli.JudgeNameOption = None,
     benchmarks: Annotated[list[Path] | None, Option(help="Scores to compare with: tables, or harness results.")] = None,
     columns: cli.ColumnOption = None,
+    winners: cli.WinnerOption = None,
+    encoding: cli.EncodingOption = cli.UTF8,
     skip_invalid: cli.SkipInvalidOption = False,
     *,
     settings: Settings,
@@ -46,11 +48,11 @@ def fit(
 
         settings = replace(settings, public=True)
         optional |= gather.REPORT_COLUMNS
-    logs, benchmark_files = _sort_paths(votes or [], benchmarks or [])
-    log = cli.open_log(logs, database, columns, skip_invalid, optional)
-    verdicts = api.verdicts_of(judge, judge_name, settings)
+    logs, benchmark_files = _sort_paths(votes or [], benchmarks or [], encoding)
+    log = cli.open_log(logs, database, columns, skip_invalid, optional, winners, encoding)
+    verdicts = api.verdicts_of(judge, judge_name, settings, log)
     inputs = gather_inputs(log, settings, models, verdicts, battle_counts=bool(out))
-    scores = read_benchmarks(benchmark_files) if benchmark_files else None
+    scores = read_benchmarks(benchmark_files, encoding) if benchmark_files else None
     with cli.progress("Resampling", settings.rounds) as advance:
         standings = api.standings_of(inputs, settings, advance)
         if scores is not None:
@@ -59,17 +61,18 @@ def fit(
             site.publish(out, standings, gather.gather_report(standings, inputs, settings), inputs.log, models)
 
     typer.echo(format_standings(standings, form))
+    cli.say([*log.reading, *(verdicts.reading if verdicts else ())])
     cli.warn(standings.warnings)
     if settings.verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:
         cli.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
         raise typer.Exit(1)
 
 
-def _sort_paths(arguments: list[Path], benchmarks: list[Path]) -> tuple[list[Path], list[Path]]:
+def _sort_paths(arguments: list[Path], benchmarks: list[Path], encoding: str) -> tuple[list[Path], list[Path]]:
     """The vote logs and the benchmarks. When the shell expands `--benchmarks *.json`, all but one are arguments."""
     if not benchmarks:
         return arguments, []
-    further = [path for path in arguments[1:] if path.is_dir() or is_benchmark_file(path)]
+    further = [path for path in arguments[1:] if path.is_dir() or is_benchmark_file(path, encoding)]
     return [path for path in arguments if path not in further], [*benchmarks, *further]
 
 

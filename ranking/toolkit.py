@@ -2,7 +2,7 @@
 
 from ranking.board.disclosure import Disclosure
 from ranking.board.families import draw_group
-from ranking.board.selection import describe_exclusions, period
+from ranking.board.selection import period
 from ranking.board.variants import choices
 from ranking.logs.columns import STYLE
 from ranking.logs.prompts import Prompt, read_prompts
@@ -12,7 +12,7 @@ from ranking.report.escaping import for_markdown, for_spreadsheet, for_terminal
 from ranking.report.files import replacing
 from ranking.report.html import asset
 from ranking.report.stored import StoredReport
-from ranking.wording import listed, plural
+from ranking.wording import describe_exclusions, listed, plural
 
 __all__ = [
     "STYLE",

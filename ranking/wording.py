@@ -1,6 +1,6 @@
 """Small helpers for sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def plural(count: float, noun: str) -> str:
@@ -17,3 +17,8 @@ def listed(names: Sequence[str], most: int = 5) -> str:
     if len(shown) < 2:
         return "".join(shown)
     return f"{', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def describe_exclusions(excluded: Mapping[str, int]) -> str:
+    """Words the counts of votes left out, as in "1,200 other language, 3 undated"."""
+    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in excluded.items())

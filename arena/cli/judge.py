@@ -23,7 +23,17 @@ from arena.models.entrant import Entrant
 from arena.server import model_pool
 from arena.store import Store
 from arena.store.judgements import Tally
-from ranking.cli import DEFAULT_DATABASE, DatabaseOption, progress, reporting, warn
+from ranking.cli import (
+    DEFAULT_DATABASE,
+    UTF8,
+    ColumnOption,
+    DatabaseOption,
+    EncodingOption,
+    column_names,
+    progress,
+    reporting,
+    warn,
+)
 from ranking.toolkit import Prompt, describe_exclusions, plural
 from serving.toolkit import EngineError
 
@@ -53,21 +63,26 @@ def judge(
     ] = None,
     rubric: Annotated[Path | None, Option(help="A template with $prompt, $answer_a, $answer_b and $checklist.")] = None,
     concurrency: Annotated[int, Option(min=1, max=1000, help="Requests at once.")] = 8,
+    columns: ColumnOption = None,
+    encoding: EncodingOption = UTF8,
     config: ConfigOption = None,
     database: DatabaseOption = DEFAULT_DATABASE,
 ) -> None:
     """Have a model judge battles in both orders. Run it again to resume."""
     with reporting(SetupError, EngineError):
         settings = load_config(config)
-        if baseline and not prompts:
-            raise SetupError("--baseline goes with --prompts.")
+        if (baseline or columns) and not prompts:
+            raise SetupError(f"{'--baseline' if baseline else '--column'} goes with --prompts.")
         work = _Work(
             judge=_named(name, roster.everyone(settings)),
             rubric=Rubric.load(rubric),
             pairs=_pairs(roster.entrants(settings), baseline) if prompts else [],
-            prompts=distinct_prompts(prompts) if prompts else [],
+            prompts=distinct_prompts(prompts, column_names(columns), encoding) if prompts else [],
             concurrency=concurrency,
         )
+        longer = sum(1 for prompt in work.prompts if prompt.follow_ups)
+        if longer:
+            warn([f"Only the first turn is played of the {plural(longer, 'prompt')} with several."])
         with opened(database, create=bool(prompts)) as store:
             if not prompts and not store.judgements.count_battles():
                 raise SetupError("There are no finished battles to judge yet. --prompts FILE plays some.")

@@ -1,7 +1,7 @@
 """Makes the cases that a judge is shown: from stored battles, or from answers to a maintainer's own prompts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from ranking.toolkit import Prompt, read_prompts
 _QUESTION_ID_CHARS = 12
 
 
-def distinct_prompts(path: Path) -> list[Prompt]:
+def distinct_prompts(path: Path, columns: Mapping[str, str], encoding: str) -> list[Prompt]:
     """Reads a file of prompts. Of two that are the same, the later stands."""
-    prompts = {prompt.text: replace(prompt, text=storable(prompt.text)) for prompt in read_prompts(path)}
+    read = read_prompts(path, columns, encoding)
+    prompts = {prompt.text: replace(prompt, text=storable(prompt.text)) for prompt in read}
     if not prompts:
         raise SetupError(f"{path} holds no prompts.")
     return list(prompts.values())

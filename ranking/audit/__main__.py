@@ -24,15 +24,18 @@ def audit(
     everything: Annotated[bool, Option("--all", help="List every finding, as JSON and CSV always do.")] = False,
     form: cli.FormatOption = cli.Format.TABLE,
     columns: cli.ColumnOption = None,
+    winners: cli.WinnerOption = None,
+    encoding: cli.EncodingOption = cli.UTF8,
     skip_invalid: cli.SkipInvalidOption = False,
 ) -> None:
     """Audit a board for lucky submissions, uneven sampling, rigging and other biases."""
     with cli.reporting():
         names = chosen(only)
-        log = cli.open_log(votes, database, columns, skip_invalid, columns_for(names))
+        log = cli.open_log(votes, database, columns, skip_invalid, columns_for(names), winners, encoding)
         with cli.progress("Auditing", len(names)) as advance:
             results = audit_log(log, models, names, benchmark, advance)
     typer.echo(format_audits(results, form, everything))
+    cli.say(log.reading)
     cli.warn(log.warnings)
     if strict and any(result.flagged for result in results):
         raise typer.Exit(1)

@@ -14,6 +14,7 @@ from ranking.board.selection import Selection, has, select
 from ranking.board.settings import Intervals, Settings
 from ranking.board.standings import BASE_SCORE, POINTS
 from ranking.logs.models import is_private
+from ranking.logs.tables.table import UTF8
 from ranking.logs.values import Column
 from ranking.methods.comparisons import LOSS, WIN, Bools, Comparisons, Floats, Ints
 from ranking.methods.ranks import EQUAL
@@ -41,6 +42,7 @@ class Evidence:
     log: pd.DataFrame  # every row, whether it counts or not
     models: pd.DataFrame | None
     benchmark: Path | None = None
+    encoding: str = UTF8  # of the benchmark
 
     @cached_property
     def selection(self) -> Selection:

@@ -2,33 +2,34 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ranking.errors import InputError
-from ranking.logs.files import EVERY_COLUMN, read_lines, read_table
+from ranking.logs.tables.files import read_lines, read_table
+from ranking.logs.tables.table import Query
 from ranking.logs.values import is_missing
 from ranking.methods.comparisons import Bools
 
 RUN = 13  # words, as in the GPT-3 paper's test of contamination (Brown et al. 2020)
 _SHORTEST_RUN_CHARS = 2 * RUN - 1
 _DELIMITED = {".csv", ".tsv"}
-_TABLES = {*_DELIMITED, ".json", ".jsonl", ".parquet"}
+_TABLES = {*_DELIMITED, ".json", ".jsonl", ".parquet", ".xlsx"}
 _WORD = re.compile(r"\w+")
 
 
-def read_runs(path: Path) -> set[tuple[str, ...]]:
+def read_runs(path: Path, encoding: str) -> set[tuple[str, ...]]:
     """Every run of words in a text file, one item a line, or anywhere in a table."""
     if path.suffix.lower() in _DELIMITED:  # only its words matter, so neither separator nor header need be known
-        texts = [" ".join(read_lines(path))]
+        texts = [" ".join(read_lines(path, encoding))]
     elif _TABLES & {suffix.lower() for suffix in path.suffixes}:
-        frame = read_table(path, _named, EVERY_COLUMN, "vote_log").whole()
+        frame = read_table(path, Query(encoding=encoding)).whole()
         header = [name.replace("_", " ") for name in frame.columns]
         texts = [*header, *_strings(frame.to_numpy().ravel())]
     else:
-        texts = read_lines(path)
+        texts = read_lines(path, encoding)
     runs = {run for text in texts for run in _runs(text)}
     if not runs:
         raise InputError(f"{path} holds no item of {RUN} words or more, so no overlap could be found.")
@@ -44,10 +45,6 @@ def overlapping(prompts: Iterable[str], runs: set[tuple[str, ...]]) -> Bools:
 def _runs(text: str) -> Iterator[tuple[str, ...]]:
     words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
     return zip(*(words[start:] for start in range(RUN)), strict=False)
-
-
-def _named(keys: Collection[str]) -> list[str]:
-    return [key for key in keys if key]
 
 
 def _strings(cells: Iterable[object]) -> Iterator[str]:

@@ -45,7 +45,7 @@ def audit(evidence: Evidence) -> Outcome:
 def _overlap(evidence: Evidence, test_set: Path, text: Column, prompt: Ints) -> list[Finding]:
     """How many votes are on a test set's prompts, and if any are, how each model moves without them."""
     numbers, first_row = np.unique(prompt, return_index=True)
-    leaked_prompts = overlapping(text.iloc[first_row].fillna(""), read_runs(test_set))
+    leaked_prompts = overlapping(text.iloc[first_row].fillna(""), read_runs(test_set, evidence.encoding))
     leaked = leaked_prompts[np.searchsorted(numbers, prompt)]
     votes = evidence.votes.count[leaked].sum()
     moved = movement(evidence, evidence.refit(evidence.votes.count * ~leaked), "no_test_set")

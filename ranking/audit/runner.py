@@ -10,9 +10,9 @@ from ranking.audit.results import CannotAuditError, Outcome, Result
 from ranking.board.estimation import Advance
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
-from ranking.logs.files import Source
 from ranking.logs.models import model_table
 from ranking.logs.request import USUAL
+from ranking.logs.tables.files import Source
 from ranking.logs.votelog import VoteLog
 
 
@@ -58,7 +58,7 @@ def audit_log(
 ) -> list[Result]:
     """Runs each of the audits in `names`, with the model table at `models` or else that of the log's database."""
     table = model_table(models, log, battle_counts="sampling" in names)
-    return audit_evidence(Evidence(log.table, table, benchmark), names, advance)
+    return audit_evidence(Evidence(log.table, table, benchmark, log._request.encoding), names, advance)
 
 
 def audit_evidence(evidence: Evidence, names: Sequence[str], advance: Advance = lambda _: None) -> list[Result]:

@@ -11,7 +11,7 @@ from ranking.audit.evidence import Evidence
 from ranking.audit.movement import movement
 from ranking.audit.results import WHOLE_LOG, Finding, Outcome
 from ranking.board.selection import has
-from ranking.logs.verdicts import WINNERS
+from ranking.logs.codes import WINNERS
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.rigging import discoveries, leanings
 

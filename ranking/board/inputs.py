@@ -8,8 +8,8 @@ from ranking.board.disclosure import Disclosure
 from ranking.board.settings import Settings
 from ranking.board.variants import choices
 from ranking.errors import InputError
-from ranking.logs.files import Source
 from ranking.logs.models import model_table
+from ranking.logs.tables.files import Source
 from ranking.logs.votelog import VoteLog
 from ranking.wording import listed
 

@@ -2,21 +2,25 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
 
-from ranking.board.settings import BothBad, Settings
+from ranking.board.settings import BothBad, Method, Settings
 from ranking.errors import InputError
 from ranking.logs.columns import STYLE
 from ranking.logs.times import times
 from ranking.logs.values import Column, lookup
-from ranking.logs.verdicts import with_reasons
-from ranking.methods.comparisons import TIE, Bools, Comparisons, Floats, renumber, sums
+from ranking.logs.verdicts import votes_by_reason, with_reasons
+from ranking.methods.comparisons import TIE, Bools, Comparisons, renumber
+from ranking.wording import describe_exclusions
 
 MAX_MODELS = 5000
 _MOST_VALUES_LISTED = 30
+
+_LAST_YEAR = 9999
+_END_OF_TIME = pd.Timestamp(datetime.max, tz="UTC")  # noqa: DTZ901
 
 _YEAR = re.compile(r"\d{4}")
 _MONTH = re.compile(r"\d{4}[-/]\d\d?|[A-Za-z]+\.? \d{4}")  # 2026-01 or Jan 2026
@@ -39,7 +43,7 @@ class Selection:
     @property
     def used(self) -> int:
         """How many votes count. One row may stand for many."""
-        return int(self.votes.count.sum())
+        return round(float(self.votes.count.sum()))
 
 
 def select(table: pd.DataFrame, settings: Settings) -> Selection:
@@ -48,21 +52,32 @@ def select(table: pd.DataFrame, settings: Settings) -> Selection:
         raise NoVotesError("There are no votes to rank yet.")
     reasons = with_reasons(pd.Categorical(table["excluded"]), slices(table, settings) | _unusable(table, settings))
     count = table["count"].to_numpy()
-    excluded = _votes_by_reason(reasons, count)
+    excluded = votes_by_reason(reasons, count)
     kept = reasons.isna() & (count > 0)
     if not kept.any():
         left_out = f" Left out: {describe_exclusions(excluded)}." if excluded else ""
         raise NoVotesError(f"There are no votes to rank.{left_out}")
     if not kept.all():
         table = table[kept].reset_index(drop=True)
+    if has(table, "share_a"):
+        if settings.method != Method.BRADLEY_TERRY:
+            raise InputError(f"--method {settings.method} needs whole wins and ties, and the log has fractional ones.")
+        table = _with_shares_split(table)
     names, votes = _as_comparisons(table)
     return Selection(table=table, names=names, votes=votes, excluded=excluded)
 
 
-def _votes_by_reason(reasons: pd.Categorical, count: Floats) -> dict[str, int]:
-    # A row without a reason has the code -1, so its votes land in the first total.
-    totals = sums(reasons.codes + 1, count, len(reasons.categories) + 1)[1:]
-    return {reason: int(total) for reason, total in sorted(zip(reasons.categories, totals, strict=True)) if total}
+def _with_shares_split(table: pd.DataFrame) -> pd.DataFrame:
+    """Makes two rows of each fractional preference: a share of 0.8 is 0.6 of a win and 0.4 of a tie."""
+    is_split = table["share_a"].notna().to_numpy()
+    rows = table.iloc[np.repeat(np.arange(len(table)), 1 + is_split)]
+    is_second = rows.index.duplicated()
+    decisive = (2 * rows["share_a"] - 1).abs().fillna(1)
+    return rows.assign(
+        count=rows["count"] * np.where(is_second, 1 - decisive, decisive),
+        winner=rows["winner"].mask(is_second, "tie"),
+        share_a=np.nan,  # so that selecting from these rows splits none again
+    ).reset_index(drop=True)
 
 
 def _as_comparisons(table: pd.DataFrame) -> tuple[list[str], Comparisons]:
@@ -75,11 +90,6 @@ def _as_comparisons(table: pd.DataFrame) -> tuple[list[str], Comparisons]:
     outcome = np.minimum(table["winner"].cat.codes.to_numpy(), TIE)  # "both bad" comes last, and counts as a tie
     votes = Comparisons(models=len(present), a=a, b=b, outcome=outcome, count=table["count"].to_numpy())
     return models[present].tolist(), votes
-
-
-def describe_exclusions(excluded: dict[str, int]) -> str:
-    """Words the counts of votes left out, as in "1,200 other language, 3 undated"."""
-    return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in excluded.items())
 
 
 def slices(table: pd.DataFrame, settings: Settings) -> dict[str, Bools]:
@@ -163,4 +173,4 @@ def period(flag: str, value: str | date) -> tuple[pd.Timestamp, pd.Timestamp]:
     start = parsed[0]
     if pd.isna(start):
         raise InputError(f'{flag} "{value}" {fault.problem}.')
-    return start, start + length
+    return start, start + length if start.year < _LAST_YEAR else _END_OF_TIME

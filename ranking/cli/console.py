@@ -40,9 +40,13 @@ def reporting(*errors: type[Exception]) -> Iterator[None]:
         raise typer.Exit(_BAD_INPUT) from error
 
 
+def say(remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        typer.echo(for_terminal(remark), err=True)
+
+
 def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        typer.echo(f"Warning: {for_terminal(warning)}", err=True)
+    say(f"Warning: {warning}" for warning in warnings)
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], form: Format, if_none: str) -> None:

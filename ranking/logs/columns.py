@@ -1,6 +1,6 @@
 """The optional columns of a vote log: their other names, what they can be derived from, and how each is read."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import Any
 
@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ranking.logs.style import FEATURES, count_style
-from ranking.logs.table import key
-from ranking.logs.text import joined_turns, messages, metadata_count, said_by
+from ranking.logs.tables.table import key
+from ranking.logs.text import TURN_BREAK, messages, metadata_count, said_by, turns_of
 from ranking.logs.times import times
-from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels
+from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels, optional_texts
 
 STYLE = tuple(f"{feature}_{side}" for feature in FEATURES for side in "ab")
 TEXT = ("prompt", "response_a", "response_b", "conversation_a", "conversation_b")
+_RATERS = ("voter_id", "worker_id", "annotator", "annotator_id", "rater", "rater_id", "observer", "participant")
 
 # Where a column can come from, best first.
 ORIGINS: dict[str, tuple[str, ...]] = {
@@ -22,13 +23,15 @@ ORIGINS: dict[str, tuple[str, ...]] = {
     "excluded": ("excluded",),
     "anony": ("anony",),
     "dedup_tag": ("dedup_tag",),
-    "voter": ("voter", "judge", "judge_hash", "worker", "visitor_id", "user_id"),
+    "share_a": ("share_a",),
+    "sideless": ("sideless",),
+    "voter": ("voter", "judge", "judge_hash", "worker", "visitor_id", "user_id", *_RATERS),
     "time": ("time", "tstamp", "timestamp", "created_at", "date"),
     "inconsistent": ("inconsistent", "winner"),
     "winner_forward": ("winner_forward",),
     "winner_swapped": ("winner_swapped",),
     "battle_id": ("battle_id", "id"),
-    "question_id": ("question_id",),
+    "question_id": ("question_id", "prompt_id"),
     "turn": ("turn",),
     "stopped_turns": ("stopped_turns",),
     "category": ("category",),
@@ -39,6 +42,7 @@ ORIGINS: dict[str, tuple[str, ...]] = {
     "conversation_a": ("conversation_a",),
     "conversation_b": ("conversation_b",),
     "prompt": ("prompt", "conversation_a"),
+    "prompt_digest": ("prompt", "instruction", "question", "conversation_a"),  # tells equal prompts, in less memory
     "response_a": ("response_a", "conversation_a"),
     "response_b": ("response_b", "conversation_b"),
     **{
@@ -60,24 +64,37 @@ def origin(name: str, keys: Collection[str]) -> str | None:
     return found
 
 
-def read_columns(frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[str, Any], list[Fault]]:
-    """Reads those of `names` that the frame has or implies. Returns them, and the rows that could not be read."""
-    reader = _ColumnReader(frame)
-    columns = {}
-    faults = []
-    for name in names:
-        source = origin(name, frame.columns)
-        if source is not None:
-            columns[name], column_faults = reader.read(name, source)
-            faults += column_faults
-    return columns, faults
+class ColumnReader:
+    """Reads the optional columns of one source, part after part."""
+
+    def __init__(self, day_first: Callable[[], bool | None]) -> None:
+        self._day_first = day_first  # of the source's dates
+        self._plain: set[str] = set()  # the columns that have held plain text, and so hold no lists written out
+
+    def read(self, frame: pd.DataFrame, names: Collection[str]) -> tuple[dict[str, Any], list[Fault]]:
+        """Reads those of `names` that the frame has or implies. Returns them, and the rows that could not be read."""
+        part = _Part(frame, self._plain)
+        columns = {}
+        faults = []
+        for name in names:
+            source = origin(name, frame.columns)
+            if source is None:
+                continue
+            if name == "time":
+                columns[name], unread = times(source, frame[source], self._day_first)
+                faults.append(unread)
+            else:
+                columns[name], column_faults = part.read(name, source)
+                faults += column_faults
+        return columns, faults
 
 
-class _ColumnReader:
-    """Reads one frame's columns. Several can come from one source column, which is parsed only once."""
+class _Part:
+    """One frame's columns. Several can come from one source column, which is parsed only once."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
+    def __init__(self, frame: pd.DataFrame, plain: set[str]) -> None:
         self._frame = frame
+        self._plain = plain
         self._parsed_conversations: dict[str, tuple[Column, list[Fault]]] = {}
         self._counted_styles: dict[str, tuple[pd.DataFrame, list[Fault]]] = {}
 
@@ -85,6 +102,9 @@ class _ColumnReader:
         """The values of our column `name`, taken from the frame's column `source`, and their faults."""
         if name.startswith("conversation"):
             return self._conversations(source)
+        if name == "prompt_digest":  # a prompt that cannot be read is only unknown, and its vote still counts
+            prompts, _ = self._text(source, role="user")
+            return _digests(prompts), []
         if name in TEXT:
             return self._text(source, role="user" if name == "prompt" else "assistant")
         if name in STYLE and source != name:
@@ -99,9 +119,26 @@ class _ColumnReader:
     def _text(self, source: str, role: str) -> tuple[Column, list[Fault]]:
         """A column of text, or what `role` said in a column of conversations."""
         if not source.startswith("conversation"):
-            return _read_text(self._frame[source]), []
+            return self._texts_or_turns(source, role), []
         conversations, faults = self._conversations(source)
         return conversations.map(partial(said_by, role)), faults
+
+    def _texts_or_turns(self, source: str, role: str) -> Column:
+        """Text, with missing cells left missing. A list holds a text for each turn, or messages.
+
+        Text that only looks like a list is taken for one if the whole column is such.
+        """
+        column = self._frame[source]
+        if any(label(cell) and not isinstance(nested(cell), list) for cell in column.dropna()):
+            self._plain.add(source)
+
+        def as_text(cell: object) -> object:
+            is_text = isinstance(cell, str) and source in self._plain
+            return cell if is_text else TURN_BREAK.join(turns_of(role, cell))
+
+        if column.dtype == object or source not in self._plain:
+            column = column.astype(object).map(as_text, na_action="ignore")
+        return column.astype("str")
 
     def _derived_count(self, name: str, source: str) -> tuple[Any, list[Fault]]:
         """A style count that has no column of its own, from LMArena's metadata or from the answers."""
@@ -136,21 +173,21 @@ def _count_styles(answers: Column) -> pd.DataFrame:
     return counts.reindex(codes)
 
 
-def _read_text(column: Column) -> Column:
-    """Text, with missing cells left missing. A column made of lists holds one text for each turn."""
-    if all(isinstance(nested(cell), list) for cell in column.dropna() if label(cell)):
-        column = column.map(joined_turns, na_action="ignore")
-    return column.astype("str")
+def _digests(prompts: Column) -> Any:
+    """A number for each prompt that is the same whatever its case and spacing. A blank prompt has none."""
+    codes, distinct = pd.factorize(prompts)
+    folded = np.array([" ".join(prompt.lower().split()) for prompt in distinct.tolist()], object)
+    digests = pd.arrays.IntegerArray(pd.util.hash_array(folded, categorize=False), mask=folded == "")
+    return digests.take(codes, allow_fill=True)
 
 
 def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault]]:
-    """Reads a column that has one flag, time, number or label in each cell."""
+    """Reads a column that has one flag, number or label in each cell."""
     if name == "inconsistent":
         marks = {"tie_inconsistent"} if source == "winner" else {"1", "1_0", "true"}
         return lookup(optional_labels(column), lambda word: float(key(word) in marks), missing=0.0), []
-    if name == "time":
-        parsed, unread = times(source, column)
-        return parsed, [unread]
+    if name == "battle_id":
+        return optional_texts(column), []
     if name == "draw_probability":
         values, unread = numbers(source, column)
         return values, [unread, Fault((values <= 0) | (values > 1), source, column, "is not a probability above 0")]

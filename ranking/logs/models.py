@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ranking.logs.database import is_database
-from ranking.logs.files import Source, read_table
-from ranking.logs.rows import invalid_rows, without_filler
-from ranking.logs.table import MissingColumnError, listed_keys
+from ranking.logs.request import Request
+from ranking.logs.rows import InvalidRows, without_filler
+from ranking.logs.tables.files import Source, is_database_file, read_table
+from ranking.logs.tables.table import MissingColumnError, Query, listed_keys
 from ranking.logs.times import UTC_TIME, times
-from ranking.logs.values import Column, Fault, labels, numbers, optional_labels
+from ranking.logs.values import Column, Fault, label, labels, numbers, optional_labels
 from ranking.logs.votelog import VoteLog
 
 _LABELS = ("provider", "family", "licence", "codename")
@@ -21,6 +20,7 @@ _TIMES = ("submitted", "published", "retired")
 _COUNTS = ("variants_tested", "battles", "failures", "unvoted")
 COLUMNS = ("model", *_LABELS, *_TIMES, "variants_tested", "price")
 BATTLE_COUNTS = ("battles", "failures", "unvoted", "speed")  # slow to get from a large database
+_DOLLARS = r"(?i)^(US ?)?\$ *|^USD *| *(\$|USD)$"
 _OTHER_NAMES = {"license": "licence", "name": "model", "organization": "provider", "organisation": "provider"}
 
 
@@ -29,13 +29,13 @@ def model_table(source: Source | None, log: VoteLog, battle_counts: bool = False
 
     It is indexed by the log's spelling of each model. `battle_counts` adds the columns in `BATTLE_COUNTS`.
     """
-    databases = filter(_is_database, log._request.sources)
+    databases = filter(is_database_file, log._request.sources)
     sources = list(databases) if source is None else [source]
     if not sources:
         return None
     wanted = (*COLUMNS, *BATTLE_COUNTS) if battle_counts else COLUMNS
     spellings = {name.casefold(): name for name in log.table["model_a"].cat.categories}
-    table = pd.concat([_read(each, wanted, spellings, skip_invalid=log._request.skip_invalid) for each in sources])
+    table = pd.concat([_read(each, wanted, spellings, log._request) for each in sources])
     return table[~table.index.duplicated()]
 
 
@@ -51,13 +51,12 @@ def is_private(models: pd.DataFrame) -> "pd.Series[bool]":
     return models["published"].isna()
 
 
-def _is_database(source: Source) -> bool:
-    return not isinstance(source, pd.DataFrame) and Path(source).is_file() and is_database(Path(source))
+def _read(source: Source, wanted: Collection[str], spellings: Mapping[str, str], request: Request) -> pd.DataFrame:
+    """Reads one model table, with the encoding and leniency of the vote log's `request`.
 
-
-def _read(source: Source, wanted: Collection[str], spellings: Mapping[str, str], skip_invalid: bool) -> pd.DataFrame:
-    """Reads one model table. `spellings` maps each case-folded name in the vote log to the log's spelling."""
-    table = read_table(source, partial(_choose_columns, wanted), {*wanted, *_OTHER_NAMES}, view="model_log")
+    `spellings` maps each case-folded name in the vote log to the log's spelling.
+    """
+    table = read_table(source, Query(partial(_choose_columns, wanted), request.encoding, view="model_log"))
     frame = without_filler(table.frame, header=list(table.frame.columns[:1]))
     frame = frame.rename(columns=_OTHER_NAMES)
     frame = frame.loc[:, ~frame.columns.duplicated()]
@@ -67,14 +66,17 @@ def _read(source: Source, wanted: Collection[str], spellings: Mapping[str, str],
     names = pd.Series(labels(frame["model"])).astype("str").fillna("")
     folded = names.map(str.casefold)
     faults = [Fault(folded.duplicated().to_numpy(), "model", names, "is listed twice")]
-    if not _is_database(source):  # an arena's entrant may have no votes yet
+    if not is_database_file(source):  # an arena's entrant may have no votes yet
         faults.append(Fault(~folded.isin(spellings).to_numpy(), "model", names, "is not in the vote log"))
     columns = {}
     for name in frame.columns.drop("model"):
         columns[name], column_faults = _read_column(name, frame[name])
         faults += column_faults
     faults += _dates_out_of_order(columns, frame)
-    invalid = invalid_rows(table, file_rows, faults, skip=skip_invalid)
+    invalid_rows = InvalidRows()
+    invalid = invalid_rows.add(table, file_rows, faults)
+    if not request.skip_invalid:
+        invalid_rows.refuse(table.name, can_skip=True)
 
     as_in_log = pd.Index([spellings.get(name.casefold(), name) for name in names], dtype="str")
     models = pd.DataFrame(columns, index=frame.index).set_axis(as_in_log)
@@ -96,6 +98,8 @@ def _read_column(name: str, cells: Column) -> tuple[Any, list[Fault]]:
     if name in _TIMES:
         parsed, unread = times(name, cells)
         return parsed, [unread]
+    if name == "price":
+        cells = cells.map(label).astype("str").str.replace(_DOLLARS, "", regex=True)
     values, unread = numbers(name, cells, whole=name in _COUNTS)
     least = 1 if name == "variants_tested" else 0
     wrong = values < least

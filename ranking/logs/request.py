@@ -10,14 +10,20 @@ from typing import NamedTuple
 import pandas as pd
 
 from ranking.errors import InputError
+from ranking.logs.codes import OwnCodes, own_codes
 from ranking.logs.columns import ORIGINS
-from ranking.logs.files import Source
-from ranking.logs.table import key
+from ranking.logs.tables.files import Source, check_encoding
+from ranking.logs.tables.table import PART_ROWS, UTF8, key
 
 # The optional columns that are loaded unless others are asked for.
-USUAL = ("voter", "source")
-# The columns that a user can ask for, or give the log's own name of.
-NAMEABLE = ("model_a", "model_b", "winner", *(name for name in ORIGINS if name not in {"anony", "dedup_tag"}))
+USUAL = ("voter", "source", "question_id", "prompt_digest")
+# The columns that a user can ask for.
+LOADABLE = ("model_a", "model_b", "winner", *(name for name in ORIGINS if name not in {"anony", "dedup_tag"}))
+# Those that a user can give the log's own name of.
+NAMEABLE = (
+    *(name for name in LOADABLE if name != "prompt_digest"),
+    *("loser", "score_a", "score_b", "wins_a", "wins_b", "ties", "both_bad", "preference"),
+)
 
 
 class FileVersion(NamedTuple):
@@ -32,11 +38,15 @@ class Request:
     """Everything that decides what a read gives."""
 
     sources: tuple[Source, ...]
-    names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own
+    names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the log's own, if any
+    names_are_hints: bool = False  # they were given for another log, so each applies only where it is needed
+    codes: Mapping[str, int] = field(default_factory=dict)  # of the log's own words for the outcomes
+    encoding: str = UTF8
     skip_invalid: bool = False
     optional: frozenset[str] = frozenset(USUAL)  # the optional columns to load
     view: str = "vote_log"  # of a database
     judge: str | None = None  # keep only this judge's verdicts
+    part_rows: int = PART_ROWS  # the most to read at once
     versions: Mapping[Path, FileVersion] = field(default_factory=dict)  # of the files, once read
 
 
@@ -45,14 +55,24 @@ def request_for(
     columns: Mapping[str, str] | None = None,
     skip_invalid: bool = False,
     optional: Iterable[str] = USUAL,
+    winners: OwnCodes | None = None,
+    encoding: str = UTF8,
 ) -> Request:
-    """Checks a user's sources and column names, and makes a request of them. Nothing is read yet."""
+    """Checks a user's sources, column names, codes and encoding, and makes a request of them. Nothing is read yet."""
     sources = _checked_sources(source)
     names = {key(ours): key(theirs) for ours, theirs in (columns or {}).items()}
     unknown = set(names) - set(NAMEABLE)
     if unknown:
         raise InputError(f'--column cannot name "{min(unknown)}". It can name: {", ".join(NAMEABLE)}.')
-    return Request(sources, names=names, skip_invalid=skip_invalid, optional=frozenset(optional))
+    check_encoding(encoding)
+    return Request(
+        sources,
+        names=names,
+        codes=own_codes(winners or {}),
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        optional=frozenset(optional),
+    )
 
 
 def paths_among(sources: Iterable[Source]) -> list[Path]:

@@ -1,13 +1,14 @@
 """Finds the rows of a table that hold no data, and reports those that cannot be read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.logs.table import MAX_QUOTED, Table, key
+from ranking.logs.tables.table import MAX_QUOTED, Table, key
 from ranking.logs.values import Column, Fault, label, labels
 from ranking.methods.comparisons import Bools
 
@@ -18,7 +19,7 @@ def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     `header` holds the keys of the frame's first columns. The rows that stay keep their index.
     """
     first_column = frame.iloc[:, 0]
-    if _holds_objects(first_column):
+    if _is_nested(first_column):
         return frame
     # The first cell rules out nearly every row, which keeps a large log quick.
     first_cells = labels(first_column)
@@ -32,36 +33,46 @@ def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     return frame.drop(rows.index[is_blank | is_header])
 
 
-def _holds_objects(column: Column) -> bool:
-    """Whether the cells are Python objects other than text, going by the first that is not missing."""
+def _is_nested(column: Column) -> bool:
+    """Whether the cells are lists or mappings, going by the first that is not missing."""
     if column.dtype != object:
         return False
     first_value = next(iter(column.dropna()), "")
-    return not isinstance(first_value, str)
+    return not pd.api.types.is_scalar(first_value)
 
 
-def invalid_rows(table: Table, file_rows: "pd.Index[Any]", faults: list[Fault], skip: bool | None) -> Bools:
-    """Marks the rows that have a fault. Unless they are to be skipped, raises `InputError` at the first.
+class InvalidRows:
+    """Counts the rows of a source that cannot be read, over all its parts, and keeps what is wrong with the first."""
 
-    `file_rows` gives the row of `table` that each came from. `skip` is None where skipping is not on offer.
-    """
-    invalid: Bools = np.logical_or.reduce([fault.rows for fault in faults])
-    total = int(invalid.sum()) + len(table.broken)
-    if skip or total == 0:
+    def __init__(self) -> None:
+        self.total = 0
+        self._first: Callable[[], str] = str  # its place and fault, which can be slow to find
+        self._advice = ""
+
+    def add(self, table: Table, file_rows: "pd.Index[Any]", faults: list[Fault]) -> Bools:
+        """Marks the rows of a part that have a fault. `file_rows` gives the row of the source that each came from."""
+        invalid: Bools = np.logical_or.reduce([fault.rows for fault in faults])
+        if table.broken and not self.total:
+            self._first = lambda: table.broken[0]
+        elif invalid.any() and not self.total:
+            row = int(invalid.argmax())
+            fault = next(fault for fault in faults if fault.rows[row])
+            self._first = partial(_describe, table, file_rows[row], fault, row)
+            self._advice = fault.advice
+        self.total += int(invalid.sum()) + len(table.broken)
         return invalid
-    if table.broken:
-        first = table.broken[0]
-    else:
-        row = int(invalid.argmax())
-        first = f"{table.place(file_rows[row])}: {_first_fault(faults, row)}"
-    advice = "Fix the row" if total == 1 else f"Fix it and {total - 1:,} more"
-    if skip is not None:
-        advice += ", or pass --skip-invalid"
-    raise InputError(f"{table.name}, {first}. {advice}.")
+
+    def refuse(self, name: str, can_skip: bool) -> None:
+        """Raises `InputError` if the source of this name has had any invalid row."""
+        if not self.total:
+            return
+        remedy = "Fix the row" if self.total == 1 else f"Fix it and {self.total - 1:,} more"
+        if can_skip:
+            remedy += ", or pass --skip-invalid"
+        raise InputError(f"{name}, {self._first()}. {remedy}. {self._advice}".rstrip())
 
 
-def _first_fault(faults: list[Fault], row: int) -> str:
-    """Says what is wrong with a row: the column, its value, and the problem."""
-    fault = next(fault for fault in faults if fault.rows[row])
+def _describe(table: Table, file_row: int, fault: Fault, row: int) -> str:
+    """Says where a row is and what is wrong with it: the column, its value, and the problem."""
     value = label(fault.values.iloc[row]).replace("\n", "\\n")
-    return f'{fault.column} "{value[:MAX_QUOTED]}" {fault.problem}'
+    return f'{table.place(file_row)}: {fault.column} "{value[:MAX_QUOTED]}" {fault.problem}'

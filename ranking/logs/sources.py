@@ -1,97 +1,134 @@
-"""Turns each source of votes into rows in our columns, and stacks them in one table."""
+"""Turns one source of votes into rows in our columns, a part at a time."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
-from ranking.logs.columns import ORIGINS, origin, read_columns
-from ranking.logs.files import Source, read_table
-from ranking.logs.layouts import LAYOUTS, recognise
+from ranking.errors import InputError
+from ranking.logs.advice import advice_for
+from ranking.logs.columns import ColumnReader, origin
+from ranking.logs.layouts.square import SQUARE, as_cells
+from ranking.logs.plan import NoLayoutError, Plan, plan_for
+from ranking.logs.reading import Reading
 from ranking.logs.request import Request
-from ranking.logs.rows import invalid_rows, without_filler
-from ranking.logs.table import MissingColumnError, Table, listed_keys
-from ranking.logs.values import blank_labels, labels
-from ranking.logs.verdicts import VERDICT_COLUMNS, read_verdicts, with_reasons
+from ranking.logs.rows import InvalidRows, without_filler
+from ranking.logs.tables.files import Source, read_parts, read_table
+from ranking.logs.tables.table import Choose, Query, Table, is_unnamed
+from ranking.logs.times import is_day_first
+from ranking.logs.values import labels
+from ranking.logs.verdicts import VerdictReader, with_reasons
+
+_SAMPLE_ROWS = 10_000  # of a source with no layout: more than a square table can have
 
 
-def read_sources(request: Request) -> pd.DataFrame:
-    """The votes of all the request's sources, in order, with the models' names as each source spells them."""
-    return _stacked([_read_source(source, request) for source in request.sources])
+class SourceReader:
+    """Reads the first part at once, so as to know the layout, and the others as `parts` is gone through."""
 
+    def __init__(self, source: Source, request: Request) -> None:
+        self._source = source
+        self._request = request
+        self._tables = self._planned_tables()
+        self._table, self._plan = next(self._tables)  # of the latest part
+        self._verdicts = VerdictReader(request.codes, self._plan.sides)
+        self._columns = ColumnReader(day_first=cache(self._is_day_first))
+        self._invalid = InvalidRows()
+        self._rows = 0
 
-def _read_source(source: Source, request: Request) -> pd.DataFrame:
-    table = _load(source, request)
-    own_keys = _keys_to_load(table.keys, request)
-    frame = pd.DataFrame({name: table.frame[own] for name, own in own_keys.items()}, copy=False)
-    layout = recognise(frame.columns)
-    frame = without_filler(frame, header=[own_keys[name] for name in layout.required])
-    frame, layout_faults = layout.reshape(frame)
-    file_rows = frame.index
-    frame = frame.reset_index(drop=True)
+    def parts(self) -> Iterator[pd.DataFrame]:
+        """The votes, with the models' names as the source spells them.
 
-    columns, reasons, verdict_faults = read_verdicts(frame)
-    optional_columns, optional_faults = read_columns(frame, sorted(request.optional))
-    columns |= optional_columns
-    faults = [*layout_faults, *optional_faults, *verdict_faults]
-    invalid = invalid_rows(table, file_rows, faults, skip=request.skip_invalid)
-    columns["excluded"] = with_reasons(columns["excluded"], {"invalid": invalid, **reasons})
-    if not layout.has_sides:
-        columns["sideless"] = np.ones(len(frame))
-    votes = pd.DataFrame(columns, copy=False)
-    if not table.broken:
-        return votes
-    # Rows that could not be split into cells are still counted, all in one row.
-    broken = pd.DataFrame({"count": [float(len(table.broken))], "excluded": labels(pd.Series(["invalid"]))})
-    return _stacked([votes, broken])
+        Unless invalid rows are to be skipped, none comes after one, and `InputError` is raised once all are counted.
+        """
+        for table, plan in chain([(self._table, self._plan)], self._tables):
+            self._table, self._plan = table, plan
+            for votes in self._votes(table, plan):
+                if self._request.skip_invalid or not self._invalid.total:
+                    self._rows += len(votes)
+                    yield votes
+        if not self._request.skip_invalid:
+            self._invalid.refuse(self._table.name, can_skip=True)
 
+    def reading(self) -> Reading:
+        """How the parts so far were read."""
+        headings = self._table.headings
+        plan = self._plan
+        roles = {headings[own]: role for own, role in plan.roles.items()}
+        unused = [heading for own, heading in headings.items() if own not in plan.roles and not is_unnamed(own)]
+        return Reading(
+            name=self._table.name,
+            layout=plan.layout.about,
+            roles=roles,
+            unused=unused if roles else [],
+            rows=self._rows,
+            has_battle_ids="battle_id" in plan.columns,
+            has_dashes=self._verdicts.took_a_dash_for_a_tie,
+            doubtful_tally=plan.doubtful_tally,
+        )
 
-def _load(source: Source, request: Request) -> Table:
-    """Loads only the columns that the request needs, since the text of a large log may not fit in memory."""
+    def _planned_tables(self) -> Iterator[tuple[Table, Plan]]:
+        """Each part with its plan, and its columns under the plan's names."""
+        tables = read_parts(self._source, self._query(self._choose))
+        try:
+            first = next(tables)
+        except NoLayoutError as error:
+            yield self._square(error), Plan(SQUARE, columns={}, roles={})
+            return
+        planned = map(self._planned, chain([first], tables))
+        layout = plan_for(first.headings, self._request).layout
+        if layout.slim is None:
+            yield from planned
+            return
+        slimmed = [(replace(table, frame=layout.slim(table.frame)), plan) for table, plan in planned]
+        yield Table.joined(table for table, _ in slimmed), slimmed[-1][1]
 
-    def choose(keys: Collection[str]) -> list[str]:
-        return list(dict.fromkeys(_keys_to_load(keys, request).values()))
+    def _planned(self, table: Table) -> tuple[Table, Plan]:
+        plan = plan_for(table.headings, self._request)
+        frame = pd.DataFrame({name: table.frame[own] for name, own in plan.columns.items()}, copy=False)
+        frame = without_filler(frame, header=[plan.columns[name] for name in plan.layout.required])
+        return replace(table, frame=frame), plan
 
-    candidates = set(request.names.values())
-    for name in _wanted(request):
-        candidates.update(ORIGINS[name])
-    for layout in LAYOUTS:
-        candidates.update(layout.required, layout.optional)
-    return read_table(source, choose, candidates, request.view)
+    def _square(self, error: NoLayoutError) -> Table:
+        """The cells of a square table of wins. Any other table is refused, with the flags that would read it."""
+        try:
+            sample = next(read_parts(self._source, replace(self._query(None), part_rows=_SAMPLE_ROWS)))
+        except InputError:
+            raise error from None
+        cells = as_cells(sample)
+        if cells is None:
+            raise InputError(f"{error} {advice_for(sample, self._request)}") from None
+        return cells
 
+    def _votes(self, table: Table, plan: Plan) -> Iterator[pd.DataFrame]:
+        frame, layout_faults = plan.layout.reshape(table.frame)
+        file_rows = frame.index
+        frame = frame.reset_index(drop=True)
 
-def _wanted(request: Request) -> list[str]:
-    return [*VERDICT_COLUMNS, *sorted(request.optional)]
+        columns, reasons, verdict_faults = self._verdicts.read(frame)
+        optional_columns, optional_faults = self._columns.read(frame, sorted(self._request.optional))
+        columns |= optional_columns
+        faults = [*layout_faults, *optional_faults, *verdict_faults]
+        faults = [replace(fault, column=plan.columns.get(fault.column, fault.column)) for fault in faults]
+        invalid = self._invalid.add(table, file_rows, faults)
+        columns["excluded"] = with_reasons(columns["excluded"], {"invalid": invalid, **reasons})
+        if not plan.layout.has_sides:
+            columns["sideless"] = np.ones(len(frame))
+        yield pd.DataFrame(columns, copy=False)
+        if table.broken:  # rows that could not be split into cells are still counted, all in one row
+            yield pd.DataFrame({"count": [float(len(table.broken))], "excluded": labels(pd.Series(["invalid"]))})
 
+    def _is_day_first(self) -> bool | None:
+        """Reads the whole column of times again, since one part's dates may not show which number is the day."""
+        own = self._plan.columns[str(origin("time", self._plan.columns))]
+        table = read_table(self._source, self._query(lambda keys: [key for key in self._choose(keys) if key == own]))
+        return is_day_first(table.frame[own])
 
-def _keys_to_load(keys: Collection[str], request: Request) -> dict[str, str]:
-    """Maps each column that the request needs to the source's own key for it. The layout's columns come first."""
-    own_keys = _renamed(keys, request.names)
-    layout = recognise(own_keys)
-    origins = [origin(name, own_keys) for name in _wanted(request)]
-    needed = [*layout.required, *layout.optional, *origins]
-    return {name: own_keys[name] for name in needed if name is not None and name in own_keys}
+    def _choose(self, keys: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(plan_for(keys, self._request).columns.values()))
 
-
-def _renamed(keys: Collection[str], names: Mapping[str, str]) -> dict[str, str]:
-    """Maps each key that the source has once the user's `names` are applied to the source's own key."""
-    missing = [theirs for theirs in names.values() if theirs not in keys]
-    if missing:
-        fault = f'there is no column "{missing[0]}" among: {listed_keys(keys)}.'
-        raise MissingColumnError(fault, matched=len(names) - len(missing))
-    unchanged = {own: own for own in keys if own not in names.values()}
-    return unchanged | dict(names)
-
-
-def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """The frames one below another. Unlike `pd.concat`, it keeps labels categorical where their categories differ."""
-    if len(frames) == 1:
-        return frames[0]
-    dtypes = {name: frame[name].dtype for frame in frames for name in frame.columns}
-    categorical = [name for name, dtype in dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-    table = pd.concat([frame.drop(columns=categorical, errors="ignore") for frame in frames], ignore_index=True)
-    for name in categorical:
-        parts = [pd.Categorical(frame[name]) if name in frame else blank_labels(len(frame)) for frame in frames]
-        table[name] = union_categoricals(parts)
-    return table[list(dtypes)]
+    def _query(self, choose: Choose | None) -> Query:
+        request = self._request
+        return Query(choose, encoding=request.encoding, view=request.view, part_rows=request.part_rows)

@@ -6,6 +6,7 @@ from typing import Any
 from ranking.logs.values import field, is_missing, nested
 
 TURN_BREAK = "\n\n"
+_ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant"}  # as ShareGPT and others call them
 _METADATA = {
     "length": "sum_assistant_{}_tokens",
     "headers": "header_count_{}",
@@ -37,7 +38,15 @@ def messages(cell: object) -> list[dict[str, str]] | None:
     conversation = nested(cell)
     if not isinstance(conversation, list) or not all(isinstance(message, Mapping) for message in conversation):
         return None
-    return [{"role": str(message.get("role")), "content": _content(message.get("content"))} for message in conversation]
+    return [_message(message) for message in conversation]
+
+
+def turns_of(role: str, cell: object) -> list[str]:
+    """What one role said in each turn, from a cell that holds messages, a list of that role's turns, or one text."""
+    conversation = messages(cell)
+    if not conversation or not any(message["content"] for message in conversation):
+        return turn_list(cell)
+    return [message["content"] for message in conversation if message["role"] in {role, ""}]
 
 
 def said_by(role: str, conversation: list[dict[str, str]] | None) -> str | None:
@@ -53,6 +62,12 @@ def metadata_count(metadata: object, feature: str, side: str) -> Any:
     if isinstance(count, Mapping):
         return sum(part for part in count.values() if isinstance(part, int | float))
     return count
+
+
+def _message(message: Mapping[str, Any]) -> dict[str, str]:
+    role = plain_text(message.get("role") or message.get("from"))
+    content = next((message[name] for name in ("content", "value", "text") if name in message), None)
+    return {"role": _ROLES.get(role.lower(), role.lower()), "content": _content(content)}
 
 
 def _content(content: object) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
@@ -30,8 +31,11 @@ _NANO, _MICRO, _MILLI = 1e9, 1e6, 1e3  # in a second
 UTC_TIME = pd.DatetimeTZDtype("us", "UTC")
 
 
-def times(name: str, column: Column) -> tuple[Column, Fault]:
-    """Reads a column of times, however they are written. An empty cell is NaT, and an unreadable one a fault too."""
+def times(name: str, column: Column, day_first: Callable[[], bool | None] | None = None) -> tuple[Column, Fault]:
+    """Reads a column of times, however they are written. An empty cell is NaT, and an unreadable one a fault too.
+
+    Where the column is a part of a longer one, `day_first` gives what `is_day_first` says of the whole.
+    """
     if pd.api.types.is_datetime64_any_dtype(column):
         no_rows = np.zeros(len(column), bool)
         return pd.to_datetime(column, utc=True).astype(UTC_TIME), Fault(no_rows, name, column, _NOT_A_TIME)
@@ -50,7 +54,7 @@ def times(name: str, column: Column) -> tuple[Column, Fault]:
     is_free_form = parsed.isna() & text.notna() & ~is_number
     ambiguous = False
     if is_free_form.any():
-        parsed[is_free_form], ambiguous = _from_free_form(text[is_free_form])
+        parsed[is_free_form], ambiguous = _from_free_form(text[is_free_form], day_first)
     unread = (parsed.isna() & text.notna()).to_numpy()
     return parsed, Fault(unread, name, column, _AMBIGUOUS if ambiguous else _NOT_A_TIME)
 
@@ -68,17 +72,28 @@ def _from_numbers(text: Column) -> Column:
     return pd.to_datetime(microseconds, unit="us", utc=True).astype(UTC_TIME)
 
 
-def _from_free_form(text: Column) -> tuple[Column, bool]:
-    """Reads dates as people write them, and says whether any was left unread for being ambiguous.
-
-    Whether 03/04 is March or April is settled by the column's other dates, if they can.
-    """
-    parts = text.str.extract(_DAY_AND_MONTH).astype(float)
-    first, second = parts[0], parts[1]
+def is_day_first(column: Column) -> bool | None:
+    """Whether 03/04 is in April, going by the column's other dates. None if they show neither order, or both."""
+    text = column.astype("str").str.strip()
+    first, second = _day_and_month(text)
     day_first = bool((first > _MONTHS).any() or text.str.match(_DOTTED).any())
     month_first = bool((second > _MONTHS).any())
-    unsettled = day_first == month_first  # the column shows neither order, or both
-    is_ambiguous = first.notna() & (first != second) & unsettled
+    return None if day_first == month_first else day_first
+
+
+def _day_and_month(text: Column) -> tuple[Column, Column]:
+    """The two numbers before each date's year, in their order, or NaN where a date is written another way."""
+    parts = text.str.extract(_DAY_AND_MONTH).astype(float)
+    return parts[0], parts[1]
+
+
+def _from_free_form(text: Column, whole_is_day_first: Callable[[], bool | None] | None) -> tuple[Column, bool]:
+    """Reads dates as people write them, and says whether any was left unread for being ambiguous."""
+    first, second = _day_and_month(text)
+    day_first = None
+    if first.notna().any():
+        day_first = whole_is_day_first() if whole_is_day_first else is_day_first(text)
+    is_ambiguous = first.notna() & (first != second) & (day_first is None)
     has_year = first.notna() | text.str.contains(f"{_YEAR}|{_SHORT_YEAR}")  # else the parser would supply one
     year_first = text.str.match(_YEAR)
 
@@ -87,7 +102,7 @@ def _from_free_form(text: Column) -> tuple[Column, bool]:
     text = text.mask(is_ambiguous | ~has_year)
     parsed = pd.Series(pd.NaT, text.index, UTC_TIME)
     parsed[year_first] = _parse_each(text[year_first], day_first=False)
-    parsed[~year_first] = _parse_each(text[~year_first], day_first=day_first)
+    parsed[~year_first] = _parse_each(text[~year_first], day_first=bool(day_first))
     return parsed, bool(is_ambiguous.any())
 
 

@@ -14,12 +14,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ranking.logs.table import key
+from ranking.logs.tables.table import key
 from ranking.methods.comparisons import Bools, Floats, Ints
 
 Column: TypeAlias = "pd.Series[Any]"
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n"}  # but never in a name
+MAX_COUNT = 10**9
+_TIDY = r"[0-9A-Za-z]([ -~]*[!-~])?"  # text that `label` would leave as it is
 _TRUE = ("true", "t", "yes", "y", "1", "1_0")  # as keys, in which 1.0 is 1_0
 _FALSE = ("false", "f", "no", "n", "0", "0_0")
 _FLAGS = dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
@@ -37,6 +39,7 @@ class Fault:
     column: str
     values: Column  # to quote from
     problem: str  # ends a sentence that starts with the column and the value, as "is negative" does
+    advice: str = ""  # where the fault may lie in how the column was taken, and not in the row
 
 
 def is_missing(value: object) -> bool:
@@ -83,6 +86,16 @@ def optional_labels(column: Column) -> pd.Categorical:
     return labels(column, lambda text: "" if text.lower() in MISSING else text)
 
 
+def optional_texts(column: Column) -> Column:
+    """Reads a column as `optional_labels` does, for one whose values seldom repeat."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(label).astype("str")
+    untidy = ~column.str.fullmatch(_TIDY, na=True)
+    if untidy.any():
+        column = column.mask(untidy, column[untidy].map(label))
+    return column.mask(column.str.lower().isin(MISSING))
+
+
 def blank_labels(rows: int) -> pd.Categorical:
     """A column of labels that are all missing."""
     return pd.Categorical.from_codes(np.full(rows, -1, np.int8), pd.Index([], dtype="str"))
@@ -123,6 +136,18 @@ def numbers(name: str, column: Column, whole: bool = False) -> tuple[Floats, Fau
     text = optional_labels(column)
     values = lookup(text, lambda cell: _number(cell, whole), np.nan)
     return values, Fault(~np.isfinite(values) & ~text.isna(), name, column, problem)
+
+
+def counts(name: str, column: Column, empty: float = np.nan) -> tuple[Floats, list[Fault]]:
+    """Reads a column of how many votes each row stands for. A cell that cannot be read stands for one invalid vote.
+
+    An empty cell is such a one, unless `empty` gives its count.
+    """
+    count, unread = numbers(name, column, whole=True)
+    count = np.where(np.isnan(count) & ~unread.rows, empty, count)
+    wrong = ~((count >= 0) & (count <= MAX_COUNT) & (count == np.round(count)))
+    fault = Fault(wrong, name, column, f"is not a whole number from 0 to {MAX_COUNT:,}")
+    return np.where(wrong, 1, count), [unread, fault]
 
 
 def _number(text: str, whole: bool) -> float:

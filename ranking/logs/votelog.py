@@ -7,14 +7,20 @@ from pathlib import Path
 import pandas as pd
 
 from ranking.errors import InputError
+from ranking.logs.codes import OwnCodes
 from ranking.logs.columns import ORIGINS
-from ranking.logs.database import is_database
-from ranking.logs.files import Source
 from ranking.logs.judges import by_judge
-from ranking.logs.request import NAMEABLE, FileVersion, Request, paths_among, request_for
-from ranking.logs.sources import read_sources
+from ranking.logs.layouts.layout import MODEL_LABELLED
+from ranking.logs.reading import Reading
+from ranking.logs.repeats import DETAILS, find_repeats
+from ranking.logs.request import LOADABLE, FileVersion, Request, paths_among, request_for
+from ranking.logs.sources import SourceReader
 from ranking.logs.spelling import with_one_spelling
-from ranking.logs.verdicts import VERDICT_COLUMNS
+from ranking.logs.stacking import stacked
+from ranking.logs.tables.database import is_database
+from ranking.logs.tables.files import Source, is_database_file
+from ranking.logs.tables.table import UTF8
+from ranking.logs.verdicts import VERDICT_COLUMNS, votes_by_reason, with_reasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,34 +33,41 @@ class VoteLog:
     table: pd.DataFrame = field(repr=False)
     warnings: tuple[str, ...]
     _request: Request = field(repr=False)
+    _readings: tuple[Reading, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         """The number of votes, whether they count or not."""
         return int(self.table["count"].sum())
 
+    @property
+    def reading(self) -> tuple[str, ...]:
+        """A line for each source that says how it was read: its layout, the columns used, and what was left out."""
+        return tuple(map(str, self._readings))
+
     def load(self, *columns: str) -> "VoteLog":
         """The log with these columns too, where the sources have them. It reads the sources again."""
-        unknown = set(columns) - set(NAMEABLE)
-        if unknown:
-            raise InputError(f'A vote log has no column "{min(unknown)}". It can have: {", ".join(NAMEABLE)}.')
-        optional = {name for name in columns if name in ORIGINS and name not in VERDICT_COLUMNS}
+        optional = optional_among(columns)
         if optional <= self._request.optional:
             return self
-        for path, version in _versions(self._request.sources).items():
-            if version != self._request.versions.get(path):
-                raise InputError(f"{path} has changed since it was read. Read it again.")
+        check_unchanged(self._request)
         return read(replace(self._request, optional=self._request.optional | optional))
 
 
 def read_votes(
-    source: Source | Sequence[Source], *, columns: Mapping[str, str] | None = None, skip_invalid: bool = False
+    source: Source | Sequence[Source],
+    *,
+    columns: Mapping[str, str] | None = None,
+    skip_invalid: bool = False,
+    winners: OwnCodes | None = None,
+    encoding: str = UTF8,
 ) -> VoteLog:
     """Reads a file, an arena's database, a DataFrame, or a list of those.
 
-    `columns` maps our names to the log's own, as in `{"model_a": "first"}`. A row that cannot be read raises
+    `columns` maps our names to the log's own, as in `{"model_a": "first"}`, and `winners` maps the outcomes to the
+    log's own codes, as in `{"model_a": 1, "model_b": 2, "tie": [0, 3]}`. A row that cannot be read raises
     `InputError`, or with `skip_invalid` is left out and counted.
     """
-    return read(request_for(source, columns, skip_invalid))
+    return read(request_for(source, columns, skip_invalid, winners=winners, encoding=encoding))
 
 
 def as_log(votes: VoteLog | Source | Sequence[Source], optional: Collection[str]) -> VoteLog:
@@ -66,11 +79,70 @@ def as_log(votes: VoteLog | Source | Sequence[Source], optional: Collection[str]
 
 def read(request: Request) -> VoteLog:
     """Reads the request's sources into one log."""
-    table, warnings = with_one_spelling(read_sources(request))
+    # An arena's database gives each of its battles once, so on its own it need not be searched for repeats.
+    may_repeat = len(request.sources) > 1 or not is_database_file(request.sources[0])
+    table, readings = _read_sources(request, also={"battle_id"} if may_repeat else set())
+    table, warnings = with_one_spelling(table)
+    if may_repeat:
+        leniently = replace(request, optional=DETAILS, skip_invalid=True)
+        repeats, disagreements = find_repeats(table, readings, details=lambda: _read_sources(leniently)[0])
+        table["excluded"] = with_reasons(pd.Categorical(table["excluded"]), {"repeated": repeats})
+        warnings += disagreements
+    if "battle_id" not in request.optional:
+        table = table.drop(columns="battle_id", errors="ignore")
+    warnings += [_ask_about_tally(reading) for reading in readings if reading.doubtful_tally]
     warnings += _caveats(table)
+    readings = _with_totals(readings, table)
     if request.judge is not None and not table.empty:
         table = by_judge(table, request.judge)
-    return VoteLog(table, tuple(warnings), replace(request, versions=_versions(request.sources)))
+    return VoteLog(table, tuple(warnings), replace(request, versions=_versions(request.sources)), tuple(readings))
+
+
+def optional_among(columns: Iterable[str]) -> set[str]:
+    """Those of the columns that are read only on request. Raises `InputError` for one that no log has."""
+    names = set(columns)
+    unknown = names - set(LOADABLE)
+    if unknown:
+        raise InputError(f'A vote log has no column "{min(unknown)}". It can have: {", ".join(LOADABLE)}.')
+    return {name for name in names if name in ORIGINS and name not in VERDICT_COLUMNS}
+
+
+def check_unchanged(request: Request) -> None:
+    """Raises `InputError` if one of the request's files has changed since it was read."""
+    for path, version in _versions(request.sources).items():
+        if version != request.versions.get(path):
+            raise InputError(f"{path} has changed since it was read. Read it again.")
+
+
+def _read_sources(request: Request, also: Collection[str] = ()) -> tuple[pd.DataFrame, list[Reading]]:
+    request = replace(request, optional=request.optional.union(also))
+    parts: list[pd.DataFrame] = []
+    readings = []
+    for source in request.sources:
+        reader = SourceReader(source, request)
+        parts += reader.parts()
+        readings.append(reader.reading())
+    return stacked(parts), readings
+
+
+def _with_totals(readings: Iterable[Reading], table: pd.DataFrame) -> list[Reading]:
+    """The readings with the votes of each one's rows of the table."""
+    totalled = []
+    start = 0
+    for reading in readings:
+        rows = table.iloc[start : start + reading.rows]
+        count = rows["count"].to_numpy()
+        left_out = votes_by_reason(pd.Categorical(rows["excluded"]), count)
+        totalled.append(replace(reading, votes=int(count.sum()), left_out=left_out))
+        start += reading.rows
+    return totalled
+
+
+def _ask_about_tally(reading: Reading) -> str:
+    return (
+        f"Each row of {Path(reading.name).name} counts as one vote. If its {reading.doubtful_tally} column says how "
+        f"many a row stands for, pass --column count={reading.doubtful_tally}; if not, --column count= says so."
+    )
 
 
 def _caveats(table: pd.DataFrame) -> list[str]:
@@ -78,7 +150,7 @@ def _caveats(table: pd.DataFrame) -> list[str]:
     caveats = []
     if "source" in table and (table["source"] == "simulated").any():
         caveats.append("These votes are simulated.")
-    if "source" in table and (table["source"] == "model-labelled").any():
+    if "source" in table and (table["source"] == MODEL_LABELLED).any():
         caveats.append("These verdicts are model-labelled: they are a judge's, not people's.")
     if "time" in table and (table["time"] < pd.Timestamp("1990", tz="UTC")).any():
         caveats.append(

@@ -27,7 +27,7 @@ from ranking.opinions.shares import (
 )
 
 # The optional columns to load from the human votes, and from the verdicts.
-COLUMNS = {*KEYS, "voter", "length_a", "length_b"}
+COLUMNS = {*KEYS, "voter", "prompt_digest", "length_a", "length_b"}
 JUDGE_COLUMNS = {*COLUMNS, "winner_forward", "winner_swapped", "inconsistent"}
 
 _ALWAYS_REPORTED = ("agreement", "agreement_without_ties", "kappa", "rank_correlation")
@@ -71,7 +71,7 @@ def agreement(votes: VoteLog, verdicts: VoteLog, settings: Settings, own_model: 
 
     `own_model` is the judge's name among the models, if that is not the name on its verdicts.
     """
-    people = select(votes.table, settings)
+    people = select(votes.table.drop(columns="share_a", errors="ignore"), settings)  # each vote whole
     if (verdicts.table["excluded"] == "unparsed").all():
         counts = {"pairs": 0, "battles": 0, "votes": people.used, "verdicts": 0, "unparsed": len(verdicts)}
         return Agreement(key="nothing", counts=counts, figures={})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,18 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.logs.files import EVERY_COLUMN, read_table
-from ranking.logs.rows import invalid_rows, without_filler
-from ranking.logs.table import MissingColumnError
-from ranking.logs.values import Column, Fault, labels, numbers
-from ranking.methods.comparisons import Floats
+from ranking.logs.tables.table import UTF8
+from ranking.opinions.benchmark_tables import ScoreTable, read_score_table
+from ranking.wording import listed
 
 _LOWER_IS_BETTER = re.compile(
     r"perplexity|bits_per_byte|(^|[\W_])(ppl|bpb|loss|wer|ter|error|brier|toxicity)($|[\W_])", re.IGNORECASE
 )
 _MODEL_ARGUMENT = re.compile(r"""\b(?:pretrained|model)(?:=|': ')([^,']+)""")  # in a string or a printed dict
-_DESCRIPTIVE = {"provider", "family", "licence", "license", "organization", "date", "notes"}
-_NO_SCORE = ["-", "–"]
+_MOST_LISTED = 20
 _MAX_HARNESS_BYTES = 64 * 2**20  # a larger file is a vote log, and too slow to parse only to find that out
 
 
@@ -35,28 +32,35 @@ class _Result(NamedTuple):
     higher_is_better: bool
 
 
-def read_benchmarks(paths: Sequence[str | Path]) -> pd.DataFrame:
-    """Reads files and folders of scores into the columns model, benchmark, score, error and higher_is_better.
+class Scores(NamedTuple):
+    table: pd.DataFrame  # model, benchmark, score, error and higher_is_better: a row for each model and benchmark
+    warnings: list[str]
 
-    There is one row for each model and benchmark. Of two results for one, the later file's stands.
-    """
+
+def read_benchmarks(paths: Sequence[str | Path], encoding: str = UTF8) -> Scores:
+    """Reads files and folders of scores. Of two results for one model and benchmark, the later file's stands."""
     results: list[_Result] = []
-    for path in paths:
-        for file in _files_at(Path(path)):
-            document = _harness_document(file)
-            results.extend(_harness_results(file, document) if document else _table_results(file))
+    warnings = []
+    for file in (file for path in paths for file in _files_at(Path(path))):
+        document = _harness_document(file)
+        if document:
+            results.extend(_harness_results(file, document))
+            continue
+        table = read_score_table(file, encoding)
+        results.extend(_table_results(table))
+        if table.passed_over:
+            warnings.append(f"Passed over in {file.name}, as text: {listed(table.passed_over, _MOST_LISTED)}.")
     scores = pd.DataFrame(results, columns=list(_Result._fields))
-    return scores.drop_duplicates(["model", "benchmark"], keep="last")
+    return Scores(scores.drop_duplicates(["model", "benchmark"], keep="last"), warnings)
 
 
-def is_benchmark_file(path: Path) -> bool:
+def is_benchmark_file(path: Path, encoding: str) -> bool:
     """Whether the file is the harness's, or a table with at least one score."""
-    if _harness_document(path):
-        return True
     try:
-        return next(_table_results(path), None) is not None
+        read_benchmarks([path], encoding)
     except InputError:
         return False
+    return True
 
 
 def _files_at(path: Path) -> list[Path]:
@@ -125,44 +129,6 @@ def _harness_model(path: Path, document: dict[str, Any]) -> str:
     raise InputError(f"{path} does not say which model it is for: it has no model_name.")
 
 
-def _table_results(path: Path) -> Iterator[_Result]:
-    """The results in a table that has a column for each benchmark, or the columns `benchmark` and `score`."""
-    names, scores = _read_scores(path)
-    for column, values in scores.items():
-        benchmarks = names.get("benchmark", [column] * len(names))
-        for model, benchmark, score in zip(names["model"], benchmarks, values, strict=True):
-            if np.isfinite(score):
-                higher_is_better = not _LOWER_IS_BETTER.search(benchmark)
-                yield _Result(model, benchmark, score, error=0.0, higher_is_better=higher_is_better)
-
-
-def _read_scores(path: Path) -> tuple[pd.DataFrame, dict[str, Floats]]:
-    """A table's `model` column, with `benchmark` if it has one, and its columns of scores. Refuses a faulty row."""
-    table = read_table(path, _choose_columns, EVERY_COLUMN, view="model_log")
-    frame = without_filler(table.frame, header=["model"])
-    file_rows = frame.index
-    frame = frame.reset_index(drop=True)
-
-    names = pd.DataFrame({column: labels(frame[column]) for column in ("model", "benchmark") if column in frame})
-    faults = [Fault(names.duplicated().to_numpy(), "model", names["model"], "is listed twice")]
-    faults += [Fault(names[column].isna().to_numpy(), column, names[column], "is empty") for column in names.columns]
-    scores = {}
-    for column in frame.columns.drop(names.columns):
-        scores[column], fault = numbers(column, _bare_numbers(frame[column]))
-        faults.append(fault)
-    invalid_rows(table, file_rows, faults, skip=None)
-    return names, scores
-
-
-def _choose_columns(keys: Collection[str]) -> list[str]:
-    named = [key for key in keys if key]
-    if "model" not in named or set(named) == {"model"}:
-        raise MissingColumnError("a table of benchmarks needs a model column and a column of scores.")
-    if "benchmark" in named and "score" in named:
-        return ["model", "benchmark", "score"]
-    return ["model", *(key for key in named if key != "model" and key not in _DESCRIPTIVE)]
-
-
-def _bare_numbers(column: Column) -> Column:
-    """The cells without their per cent signs. A dash is a missing score."""
-    return column.astype("str").str.strip(" %").replace(_NO_SCORE, None)
+def _table_results(table: ScoreTable) -> Iterator[_Result]:
+    for model, benchmark, score in table.scores[["model", "benchmark", "score"]].itertuples(index=False):
+        yield _Result(model, benchmark, score, error=0.0, higher_is_better=not _LOWER_IS_BETTER.search(benchmark))

@@ -12,21 +12,23 @@ import pandas as pd
 from ranking.board.standings import Benchmark, Standings
 from ranking.methods.comparisons import Floats
 from ranking.methods.ranks import gap_errors
+from ranking.opinions.benchmark_files import Scores
 from ranking.wording import listed, plural
 
 _MOST_LISTED = 50
 
 
-def with_benchmarks(standings: Standings, scores: pd.DataFrame) -> Standings:
-    """The standings with a comparison for each benchmark in `scores`, as `read_benchmarks` gives them.
+def with_benchmarks(standings: Standings, read: Scores) -> Standings:
+    """The standings with a comparison for each benchmark that was `read`.
 
     Only the main group of models is compared, since the scores of different groups are not on one scale.
     """
+    scores = read.table
     main_group = standings.table.query("group == group.min()")
     board = main_group.set_index("model")["score"]
     board_names = _names_on_board(scores["model"], board.index)
 
-    warnings = standings.warnings
+    warnings = (*standings.warnings, *read.warnings)
     unmatched = sorted(set(scores["model"][board_names.isna()]))
     if unmatched:  # on a public board, one of them could be a private model's
         names = plural(len(unmatched), "name") if standings.method["public"] else listed(unmatched, most=_MOST_LISTED)

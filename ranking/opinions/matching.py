@@ -1,6 +1,6 @@
 """Matches a judge's verdicts to human votes on the same battles."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,15 +8,20 @@ import pandas as pd
 
 from ranking.board.selection import Selection, has
 from ranking.errors import InputError
-from ranking.logs.files import Source
 from ranking.logs.judges import ask_for_one, judges_in
 from ranking.logs.request import request_for
+from ranking.logs.tables.files import Source
 from ranking.logs.values import Column, recoded
 from ranking.logs.votelog import VoteLog, read
 from ranking.methods.comparisons import Bools, Floats, Ints, sums
+from ranking.opinions.row_numbers import ids_only_number_rows
 
 KEYS = ("battle_id", "question_id", "turn")
 _LEAD_BY_OUTCOME = np.array([1.0, -1.0, 0.0])  # side A's, after a win, a loss and a tie
+_ONLY_ROW_NUMBERS = (
+    "The votes and the verdicts share only an id column, which seems to number each file's own rows. Name a column "
+    "that both have with --column question_id=NAME, or if one id is one battle in both, pass --column battle_id=id."
+)
 _NONE = -1  # no battle, key or code, as pandas marks them
 
 
@@ -65,21 +70,26 @@ _KEYS_TO_TRY = (
 )
 
 
-def read_verdicts(
-    source: Source, optional: Collection[str], name: str | None = None, columns: Mapping[str, str] | None = None
-) -> VoteLog:
+def read_verdicts(source: Source, optional: Collection[str], name: str | None, beside: VoteLog) -> VoteLog:
     """Reads one judge's verdicts, from a vote log or from an arena's database.
 
-    `name` chooses the judge, and is needed if there are several.
+    `name` chooses the judge, and is needed if there are several. The file is read as the human votes `beside` it were,
+    but takes their column names only where it needs them.
     """
-    request = request_for(source, columns, optional={*optional, *KEYS, "voter"})
-    log = read(replace(request, view="judge_log", judge=name))
+    own = request_for(source, optional={*optional, *KEYS, "voter", "prompt_digest"})
+    hints = replace(beside._request, names_are_hints=True)
+    log = read(replace(hints, sources=own.sources, optional=own.optional, view="judge_log", judge=name))
     if log.table.empty:
         raise InputError("There are no verdicts yet. `arena judge` makes them.")
     judges = judges_in(log.table)
     if len(judges) > 1:
         raise InputError(ask_for_one(judges))
-    return log
+    unused = ["share_a"]  # a fractional preference is a verdict for the side that it favours
+    if ids_only_number_rows(beside, log):
+        if not (has(beside.table, "question_id") and has(log.table, "question_id")):
+            raise InputError(_ONLY_ROW_NUMBERS)
+        unused.append("battle_id")
+    return replace(log, table=log.table.drop(columns=unused, errors="ignore"))
 
 
 def match(people: Selection, judge: Selection) -> Match:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ranking.board.selection import describe_exclusions
 from ranking.board.settings import Cluster, Intervals
 from ranking.board.standings import Benchmark, Profile, Standing, Standings
-from ranking.wording import listed, plural
+from ranking.wording import describe_exclusions, listed, plural
 
 if TYPE_CHECKING:  # a plain fit has no use for it
     from ranking.report.data import Board

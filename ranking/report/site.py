@@ -10,8 +10,9 @@ import pandas as pd
 
 from ranking.board.standings import Standings
 from ranking.errors import InputError
-from ranking.logs.database import is_database
+from ranking.logs.codes import words_by_outcome
 from ranking.logs.request import paths_among
+from ranking.logs.tables.database import is_database
 from ranking.logs.votelog import VoteLog
 from ranking.report.audits import word_audits
 from ranking.report.charts import draw_charts
@@ -49,7 +50,13 @@ def _manifest(release: str, standings: Standings, log: VoteLog, models: Path | N
         "version": release,
         "inputs": [_fingerprint(path, log) for path in paths_among(request.sources)],
         "model_table": _fingerprint(models, log) if models else None,
-        "settings": {**standings.method, "columns": dict(request.names), "skip_invalid": request.skip_invalid},
+        "settings": {
+            **standings.method,
+            "columns": dict(request.names),
+            "winners": words_by_outcome(request.codes),
+            "encoding": request.encoding,
+            "skip_invalid": request.skip_invalid,
+        },
     }
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -12,6 +13,8 @@ from arena.records import Verdict
 from ranking import agree
 from tests.support.commands import query, write_config
 from tests.support.scripted import Script
+
+FILES = Path(__file__).parents[1] / "ranking" / "cases" / "files"
 
 
 def likes_the_seine(question):
@@ -134,4 +137,23 @@ def test_cases_that_the_judges_provider_rejects_do_not_hold_up_the_rest(server, 
 def test_a_damaged_prompt_is_named_and_not_dropped(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(ranking.InputError, match="line 3"):
-        distinct_prompts(tmp_path / name)
+        distinct_prompts(tmp_path / name, {}, "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "sent"),
+    [
+        ((FILES / "prompt-as-messages.jsonl").read_bytes(), [], {"Name a tree.", "Name a fish."}),
+        ((FILES / "prompts-as-turns.jsonl").read_bytes(), [], {"Name a tree."}),
+        (b'{"turns": [{"content": "One"}, {"content": "Two"}]}', [], {"One"}),
+        (b'{"conversations": [{"from": "human", "value": "One"}, {"from": "gpt", "value": "Two"}]}', [], {"One"}),
+        (b'prompt\n"[1, 2]"\n"[""sort"", ""these""]"\nPlain', [], {"[1, 2]", '["sort", "these"]', "Plain"}),
+        ("Nr;Frage\n1;Größe?".encode("cp1252"), ["--column", "prompt=Frage", "--encoding", "cp1252"], {"Größe?"}),
+    ],
+    ids=["messages", "turns", "turns with no roles", "ShareGPT", "text like a list", "another name and encoding"],
+)
+def test_the_first_thing_that_the_user_says_is_what_is_sent(server, command, tmp_path, content, flags, sent):
+    (tmp_path / "prompts").write_bytes(content)
+    server.scripts.update(oak=Script("Lyon."), owl=Script("[[A]]"))
+    command("judge", "--judge", "owl", "--prompts", "prompts", *flags)
+    assert {row["prompt"] for row in query(tmp_path / "arena.db", "SELECT prompt FROM trial_answers")} == sent

@@ -28,7 +28,7 @@ def test_json_is_the_python_result_and_warnings_stay_off_standard_output():
         " ".join(document["standings"][0])
         == "model score lower upper rank rank_best rank_worst votes group provisional"
     )
-    assert result.stderr == f"Warning: {document['warnings'][0]}\n"
+    assert result.stderr.splitlines()[1:] == [f"Warning: {document['warnings'][0]}"]
 
 
 def test_the_database_is_the_default_and_its_absence_is_explained(tmp_path, monkeypatch):

@@ -46,10 +46,10 @@ def test_a_small_case_worked_by_hand(tmp_path):
 
 
 def save_verdicts(folder, *judges):
-    """Saves two human votes, and one verdict by each of the judges on the first of those battles."""
+    """Saves two human votes, and one verdict by each of the judges, from the first battle on."""
     people, verdicts = folder / "people.csv", folder / "verdicts.csv"
     people.write_text("battle_id,model_a,model_b,winner\n1,ash,oak,ash\n2,ash,oak,oak\n")
-    rows = "".join(f"1,ash,oak,ash,{judge},maths\n" for judge in judges)
+    rows = "".join(f"{number},ash,oak,ash,{judge},maths\n" for number, judge in enumerate(judges, 1))
     verdicts.write_text("battle_id,model_a,model_b,winner,judge,category\n" + rows)
     return people, verdicts
 
@@ -87,8 +87,8 @@ def test_several_judges_need_a_name(tmp_path):
 
 
 def test_the_chosen_judge_survives_loading_another_column(tmp_path):
-    _, verdicts = save_verdicts(tmp_path, "elm", "fir", "elm")
-    table = read_verdicts(verdicts, optional=(), name="fir").load("category").table
+    people, verdicts = save_verdicts(tmp_path, "elm", "fir", "elm")
+    table = read_verdicts(verdicts, optional=(), name="fir", beside=ranking.read_votes(people)).load("category").table
     assert table[["voter", "category"]].to_numpy().tolist() == [["fir", "maths"]]
 
 

@@ -13,17 +13,6 @@ CLEAN = "model_a,model_b,winner\n" + "".join(",".join(vote) + "\n" for vote in V
 RECORDS = [dict(zip(("model_a", "model_b", "winner"), vote, strict=True)) for vote in VOTES]
 
 
-@pytest.fixture
-def save(tmp_path):
-    """Writes text or bytes to a file, and returns its path."""
-
-    def write(content, name="votes.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 def counted(source, **options):
     """The two models and the winner of each vote that counts."""
     table = ranking.read_votes(source, **options).table

@@ -1,15 +1,16 @@
 """An arena's database, which is read through its views alone and never written."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.logs.table import Choose, Table, choose_columns, row_number
+from ranking.logs.tables.table import Header, Query, Table, row_number
 
-_ROWS_AT_ONCE = 50_000
+_PART_ROWS = 50_000
 
 
 def is_database(path: Path) -> bool:
@@ -30,18 +31,22 @@ def _connect(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
 
-def read_database(path: Path, view: str, choose: Choose) -> Table:
-    """Reads the chosen columns of one view."""
+def read_database(path: Path, query: Query) -> Iterator[Table]:
+    """Reads the chosen columns of one view as they are at one moment, a part at a time."""
+    view = query.view
     try:
         with _connect(path) as connection:
             names = [column[0] for column in connection.execute(f"SELECT * FROM {view} LIMIT 0").description]
-            keys, chosen = choose_columns(names, choose, f"{path}, {view}")
-            columns = ", ".join(_quoted(names[position]) for position in chosen.values())
-            chunks = pd.read_sql(f"SELECT {columns} FROM {view}", connection, chunksize=_ROWS_AT_ONCE)
-            frame = pd.concat(chunks, ignore_index=True).set_axis(list(chosen), axis=1)
+            header = Header.of(names, query.choose, f"{path}, {view}")
+            columns = ", ".join(_quoted(names[position]) for position in header.chosen.values())
+            part_rows = min(query.part_rows, _PART_ROWS)
+            rows = 0
+            for frame in pd.read_sql(f"SELECT {columns} FROM {view}", connection, chunksize=part_rows):
+                part = frame.set_axis(list(header.chosen), axis=1).set_axis(frame.index + rows)
+                yield Table(str(path), part, header.headings, place=row_number)
+                rows += len(part)
     except (sqlite3.Error, pd.errors.DatabaseError) as error:
         raise InputError(f"{path} cannot be read as an arena's database: {error}.") from error
-    return Table(str(path), frame, keys, place=row_number)
 
 
 def _quoted(identifier: str) -> str:

@@ -1,0 +1,36 @@
+"""How one source was read, which every command says in a line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ranking.logs.tables.table import key
+from ranking.wording import describe_exclusions, listed, plural
+
+_MOST_UNUSED_LISTED = 8
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str  # of the source
+    layout: str  # in words
+    roles: Mapping[str, str]  # what each column that was used was read as, by its heading
+    unused: Sequence[str]  # the other headings
+    rows: int  # that it has in the log's table
+    has_battle_ids: bool = False  # by that name, whereas a column called `id` could number anything
+    has_dashes: bool = False  # for ties, though in another log one might mean no vote
+    doubtful_tally: str | None = None  # a column that was not used, and may hold counts
+    votes: int = 0
+    left_out: Mapping[str, int] = field(default_factory=dict)  # votes, by reason
+
+    def __str__(self) -> str:
+        dashes = ', with "-" as a tie' if self.has_dashes else ""
+        sentences = [
+            f"Read {plural(self.votes, 'vote')} from {self.name}, as {self.layout}{dashes}",
+            f"Left out: {describe_exclusions(self.left_out) or 'none'}",
+        ]
+        if self.roles:
+            used = [heading if key(heading) == role else f"{heading} as {role}" for heading, role in self.roles.items()]
+            sentences.append(f"Columns used: {', '.join(used)}")
+        if self.unused:
+            sentences.append(f"Not used: {listed(self.unused, _MOST_UNUSED_LISTED)}")
+        return ". ".join(sentences) + "."

@@ -1,0 +1,58 @@
+"""A battle counts once, and votes that only share an id all count."""
+
+import pandas as pd
+import pytest
+
+import ranking
+
+WINNERS = ["model_a", "model_b", "tie"] * 4
+VOTES = pd.DataFrame({"model_a": "ash", "model_b": "birch", "winner": WINNERS})
+NAMED = VOTES.assign(battle_id=[f"b{number}" for number in range(12)])
+NUMBERED = VOTES.assign(id=range(12))
+TIMES = pd.date_range("2026-03-01T10:00:01.5", periods=12, freq="h")
+
+
+def repeats(*sources, **options):
+    log = ranking.read_votes(sources, **options)
+    return int(log.table["count"][log.table["excluded"] == "repeated"].sum())
+
+
+@pytest.mark.parametrize(
+    ("sources", "expected"),
+    [
+        ([NAMED[:8], NAMED[5:]], 3),
+        ([pd.concat([NAMED, NAMED[:1], NAMED[:1]])], 2),
+        ([NAMED, NAMED.rename(columns={"battle_id": "id"})[:1].assign(model_a="ASH")], 1),
+        ([NUMBERED[:11], NUMBERED], 11),
+        ([NAMED.assign(voter="x", time=TIMES), NAMED.assign(voter="y", time=TIMES)], 12),
+    ],
+    ids=["across files", "within a file", "as id", "a grown export", "an export with other pseudonyms"],
+)
+def test_a_repeated_battle_is_left_out(sources, expected):
+    assert repeats(*sources) == expected
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        [NAMED.assign(voter="x"), NAMED.assign(voter="y")],
+        [NAMED.assign(annotator="x", date="2026-03-01"), NAMED.assign(annotator="y", date="2026-03-01")],
+        [NAMED.assign(turn=1), NAMED.assign(turn=2)],
+        [NAMED, NAMED.assign(model_a="birch", model_b="ash")],
+        [NAMED, NAMED.assign(model_b="cedar")],
+        [NUMBERED, NUMBERED.assign(winner=WINNERS[::-1])],
+        [NUMBERED[:3], NUMBERED[:3]],
+        [VOTES.assign(id="a prompt")],
+        [NAMED.assign(battle_id=None), VOTES],
+    ],
+    ids=["voters", "raters", "turns", "orders", "pairs", "row numbers", "few row numbers", "a prompt's id", "no ids"],
+)
+def test_other_votes_under_one_id_count(sources):
+    assert repeats(*sources) == 0
+
+
+def test_a_repeat_with_another_verdict_is_warned_of_and_can_be_kept():
+    sources = [NAMED, NAMED[:2].assign(winner="model_a")]
+    (warning,) = ranking.read_votes(sources).warnings
+    assert "another verdict in 1 row," in warning
+    assert (repeats(*sources), repeats(*sources, columns={"battle_id": ""})) == (2, 0)
