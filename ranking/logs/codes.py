@@ -49,7 +49,7 @@ _USUAL_CODES = (
     ("white", "black"),
 )
 _MOST_OWN_CODES = 6
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]?\d+)?")
 
 
 def own_codes(given: OwnCodes) -> dict[str, int]:

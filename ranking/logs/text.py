@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ranking.logs.values import field, is_missing, nested
+from ranking.logs.tables.table import key
+from ranking.logs.values import field, is_missing, label, nested
 
 TURN_BREAK = "\n\n"
 _ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant"}  # as ShareGPT and others call them
@@ -44,7 +45,7 @@ def messages(cell: object) -> list[dict[str, str]] | None:
 def turns_of(role: str, cell: object) -> list[str]:
     """What one role said in each turn, from a cell that holds messages, a list of that role's turns, or one text."""
     conversation = messages(cell)
-    if not conversation or not any(message["content"] for message in conversation):
+    if not conversation or not any(message["role"] or message["content"] for message in conversation):
         return turn_list(cell)
     return [message["content"] for message in conversation if message["role"] in {role, ""}]
 
@@ -65,9 +66,9 @@ def metadata_count(metadata: object, feature: str, side: str) -> Any:
 
 
 def _message(message: Mapping[str, Any]) -> dict[str, str]:
-    role = plain_text(message.get("role") or message.get("from"))
+    role = key(label(message.get("role") or message.get("from")))
     content = next((message[name] for name in ("content", "value", "text") if name in message), None)
-    return {"role": _ROLES.get(role.lower(), role.lower()), "content": _content(content)}
+    return {"role": _ROLES.get(role, role), "content": _content(content)}
 
 
 def _content(content: object) -> str:

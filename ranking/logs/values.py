@@ -26,6 +26,7 @@ _TRUE = ("true", "t", "yes", "y", "1", "1_0")  # as keys, in which 1.0 is 1_0
 _FALSE = ("false", "f", "no", "n", "0", "0_0")
 _FLAGS = dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
 _GROUPED = re.compile(r"\d{1,3}(?:([,.'’\s])\d{3})(?:\1\d{3})*")  # digits in threes, with one mark between them
+_GROUPED_WITH_DECIMALS = re.compile(rf"{_GROUPED.pattern}(?!\1)[.,]\d+")  # after the other mark
 _SPACED_QUOTES = re.compile(r'\s+"(.*)"\s*', re.DOTALL)
 _GUARDED_FORMULA = re.compile(r"'(?='*[-=+@])")  # the apostrophe that keeps a spreadsheet from running a cell
 _INVISIBLE = str.maketrans({"\N{ZERO WIDTH SPACE}": None, "\N{BYTE ORDER MARK}": None, "\N{NO-BREAK SPACE}": " "})
@@ -152,6 +153,9 @@ def counts(name: str, column: Column, empty: float = np.nan) -> tuple[Floats, li
 
 def _number(text: str, whole: bool) -> float:
     """The number that a cell holds, or NaN if it is none or could be either of two."""
+    with_decimals = _GROUPED_WITH_DECIMALS.fullmatch(text)
+    if with_decimals:
+        return float(text.replace(with_decimals[1], "").replace(",", "."))
     grouped = _GROUPED.fullmatch(text)
     if grouped and not text.startswith("0"):
         mark = grouped[1]

@@ -1,7 +1,7 @@
 """Reads a table of benchmark scores: a column for each benchmark, or the columns `benchmark` and `score`."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from ranking.errors import InputError
 from ranking.logs.rows import InvalidRows, without_filler
 from ranking.logs.tables.files import read_table
-from ranking.logs.tables.table import MissingColumnError, Query, Table, is_unnamed, listed_keys
+from ranking.logs.tables.table import MissingColumnError, Query, Table, is_unnamed, key, listed_keys
 from ranking.logs.values import Column, Fault, labels, numbers, optional_labels
 
 _MODEL_COLUMNS = ("model", "model_name", "name")
@@ -46,7 +46,9 @@ def read_score_table(path: Path, encoding: str) -> ScoreTable:
             passed_over.append(table.headings[column])
         else:
             faults.append(fault)
-            found.append(pd.DataFrame({"benchmark": column, **names.astype("str"), "score": values}))
+            found.append(
+                pd.DataFrame({"benchmark": _benchmark_name(column, table), **names.astype("str"), "score": values})
+            )
     invalid = InvalidRows()
     invalid.add(table, file_rows, faults)
     invalid.refuse(table.name, can_skip=False)
@@ -56,15 +58,25 @@ def read_score_table(path: Path, encoding: str) -> ScoreTable:
 
 
 def _with_models_first(path: Path, encoding: str) -> Table:
-    """The table's columns, starting with the models'. That one needs no heading if it is the first."""
+    """The table's columns, starting with the models'. That one needs no heading, as where it was pandas's index."""
     try:
         return read_table(path, Query(_choose_columns, encoding, view="model_log"))
     except MissingColumnError:
         table = read_table(path, Query(encoding=encoding, view="model_log"))
-        first = table.frame.columns[0]
-        if not is_unnamed(first) or not _is_text(table.frame[first]):
-            raise
-        return table
+        frame = table.frame
+        for column in filter(is_unnamed, frame.columns):
+            if frame.empty or _is_text(frame[column]):
+                return replace(table, frame=frame[[column, *frame.columns.drop(column)]])
+        raise
+
+
+def _benchmark_name(column: str, table: Table) -> str:
+    """The column's key, or its heading where keys would not tell two apart, as with HumanEval and HumanEval+."""
+    heading = table.headings[column]
+    namesakes = [other for other in table.headings.values() if key(other) == key(heading)]
+    if namesakes.count(heading) > 1:
+        raise InputError(f'{table.name} has two columns of scores named "{heading}". Rename one.')
+    return column if len(namesakes) == 1 else heading
 
 
 def _choose_columns(keys: Collection[str]) -> list[str]:

@@ -163,3 +163,11 @@ def test_prices_in_dollars():
     board, _ = run("bench-votes.csv --models models-dollar-price.csv")
     prices = {row["model"]: row["price"] for row in board["standings"]}
     assert [prices[name] for name in ("ash-7b", "birch-13b", "cedar")] == [0.25, 1.5, 12.75]
+
+
+def test_benchmarks_whose_names_differ_only_in_a_sign(tmp_path):
+    (tmp_path / "scores.csv").write_text("Name,HumanEval+,HumanEval\nash-7b,1,2\ncedar,2,1\n")
+    board, _ = run(f"bench-votes.csv --benchmarks {tmp_path}/scores.csv")
+    assert {each["name"]: each["correlation"] for each in board["benchmarks"]} == approx(
+        {"HumanEval": 1, "HumanEval+": -1}
+    )

@@ -88,6 +88,7 @@ def test_named_scores_prevail_over_a_winner_column(save):
         ("model_a,model_b,winner,share_a\nash,birch,ash,0.2\n", "does not favour the row's winner"),
         ("model_a,model_b,winner,votes\nash,birch,ash,many\n", 'line 2: votes "many" is not a number'),
         (",ash,birch\nash,,0.75\nbirch,0.25,\n", 'line 2: wins "0.75" is not a whole number'),
+        (",ash,birch,oak\nash,0,3,3\nbirch,1,0,1\n", '"oak" has 0 rows and 1 column'),
         (",ash,birch,Total\nash,0,3,3\nbirch,1,0,1\nTotal,1,3,4\n", 'line 4: wins "4" is on the diagonal'),
     ],
 )
@@ -98,7 +99,7 @@ def test_an_outcome_that_cannot_be_one_is_refused(save, content, message):
 
 def test_a_square_table_goes_by_names_and_not_by_order(save):
     expected = {"C>C++": 3, "C++>C": 1, "Go>C": 2}
-    text = "Wins, 2026\n\nwinner;Go;C++;C\nC;;3;-\nC++;NA;-;1\nGo;-;0;2\n"
+    text = "Wins, 2026\n\nwinner;Go;C++;C;Notes\nC;;3;-;old\nC++;NA;-;1;\nGo;-;0;2;\n"
     assert results(save(text)) == expected
     crosstab = pd.DataFrame([[0, 3, 0], [1, 0, 0], [2, 0, 0]], ["C", "C++", "Go"], ["C", "C++", "Go"])
     assert results(crosstab) == results(save(crosstab.to_parquet())) == expected

@@ -255,7 +255,7 @@ def test_a_log_is_not_changed_by_later_changes_to_its_source(save):
 
 
 def test_a_comma_that_could_mark_thousands_or_decimals_is_refused(save):
-    clear = save(with_column("seconds_to_vote", "1,5", "1.234", "1 234"))
-    assert column(clear, "seconds_to_vote") == [1.5, 1.234, 1234]
+    clear = save(with_column("seconds_to_vote", "1,5", "1.234", "1 234", "1,234.5", "1.234,5", "1 234,5"))
+    assert column(clear, "seconds_to_vote") == [1.5, 1.234, 1234, 1234.5, 1234.5, 1234.5]
     with pytest.raises(ranking.InputError, match="not clearly one"):
         column(save(with_column("seconds_to_vote", "1,234")), "seconds_to_vote")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ranking.logs import values
 from ranking.logs.layouts.layout import Layout, Reshaped
 from ranking.logs.times import times
-from ranking.logs.values import label, nested
+from ranking.logs.values import label, nested, numbers
 
 _THUMB_WORTH = {"1": 1, "": 0, "0": 0, "-1": -1}
 _EQUAL_THUMBS = {1: "tie", 0: "", -1: "both_bad"}  # the winner, by their worth
@@ -91,6 +92,8 @@ def _contests(frame: pd.DataFrame) -> list[_Contest]:
 def _thumbs(frame: pd.DataFrame) -> Iterator[_Thumb]:
     cells = frame.reindex(columns=[*_FLAT, "chat_id", "message", "created_at"])
     created, _ = times("created_at", cells.pop("created_at"))
+    ratings, unread = numbers("rating", cells["rating"])
+    cells["rating"] = np.where(unread.rows, cells["rating"], ratings.astype(object))  # so that "1.0" is 1
     seconds = (created - created.min()).dt.total_seconds().fillna(0)
     for (row, model, siblings, rating, chat, prompt), second in zip(cells.itertuples(), seconds, strict=True):
         models = frozenset({label(model), *_siblings(siblings)})
@@ -119,13 +122,11 @@ def _votes(contest: _Contest) -> list[_Vote]:
 
 
 def _winner(rating_a: str, rating_b: str) -> str:
-    worths = []
     for rating in (rating_a, rating_b):
-        worth = _THUMB_WORTH.get(rating.removesuffix(".0"))
-        if worth is None:
+        if rating not in _THUMB_WORTH:
             return f"rating {rating}"  # no valid winner, so the row is reported with its rating
-        worths.append(worth)
-    worth_a, worth_b = worths
+    worth_a = _THUMB_WORTH[rating_a]
+    worth_b = _THUMB_WORTH[rating_b]
     if worth_a == worth_b:
         return _EQUAL_THUMBS[worth_a]
     return "model_a" if worth_a > worth_b else "model_b"

@@ -117,7 +117,7 @@ def _read_file(path: Path, query: Query) -> Iterator[Table]:
 
     as_utf8 = partial(_as_utf8, opener, query.encoding)
     start = _start(as_utf8).removeprefix(_BYTE_ORDER_MARK).lstrip()
-    if b"\0" in start:  # as in UTF-16
+    if b"\0" in start.partition(b"\n")[0]:  # as in UTF-16
         raise UnicodeError
     if _JSON.match(start) or path.suffix in {".json", ".jsonl"}:
         return read_records(str(path), as_utf8, query)

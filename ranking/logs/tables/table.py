@@ -51,7 +51,7 @@ class Header:
 
     @classmethod
     def of(cls, names: Iterable[object], choose: Choose | None, place: str) -> Self:
-        """Gives each column a key of its own, and chooses among them. A chosen one must not have a namesake."""
+        """Gives each column a key of its own, and chooses among them. Of namesakes, all or none must be chosen."""
         names = list(names)
         keys = keys_of(names)
         headings = {}
@@ -61,15 +61,16 @@ class Header:
         if choose is None:
             return cls(headings, positions)
         try:
-            chosen = choose(keys)
+            chosen = list(choose(keys))
         except MissingColumnError as error:
             raise type(error)(f"{place}: {error}", error.matched) from None
         for name in chosen:
-            if keys.count(name) > 1:
+            if keys.count(name) > chosen.count(name):
                 raise InputError(
                     f'{place}: there are {keys.count(name)} columns named "{name}". Remove or rename all but one.'
                 )
-        return cls(headings, {name: positions[name] for name in chosen})
+        wanted = [position for name in chosen for position, own_key in enumerate(keys) if own_key == name]
+        return cls(headings, {list(headings)[position]: position for position in wanted})
 
 
 @dataclass(frozen=True, eq=False)
