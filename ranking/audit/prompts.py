@@ -9,7 +9,7 @@ from ranking.audit.movement import movement
 from ranking.audit.overlap import RUN, overlapping, read_runs
 from ranking.audit.results import WHOLE_LOG, Finding, Outcome
 from ranking.audit.significance import bonferroni
-from ranking.board.adjustments import prompt_numbers
+from ranking.board.prompt_numbers import prompt_numbers
 from ranking.board.standings import POINTS
 from ranking.logs.values import Column
 from ranking.methods.comparisons import Bools, Floats, Ints, sums

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ranking.board.prompt_numbers import prompt_numbers
 from ranking.board.selection import Selection, has, require
 from ranking.board.settings import Cluster, Settings
 from ranking.errors import InputError
@@ -140,21 +141,6 @@ def _cluster_numbers(table: pd.DataFrame, unit: str) -> Ints:
     if unit == Cluster.PROMPT:
         return prompt_numbers(table)
     return pd.Categorical(require(table, "voter", "--cluster voter")).codes
-
-
-def prompt_numbers(table: pd.DataFrame) -> Ints:
-    """Numbers each row's prompt, (rows,), by its text, or by `question_id` if the log has no text.
-
-    Equal prompts, whatever their case and spacing, get one number. A vote without one gets -1.
-    """
-    if has(table, "prompt"):
-        text = table["prompt"].astype("str").str.strip().str.lower().replace("", None)
-        if text.notna().any():
-            numbers, _ = pd.factorize(text.str.replace(r"\s+", " ", regex=True))
-            return numbers
-    if not has(table, "question_id"):
-        raise InputError("--cluster prompt needs a prompt or question_id column, and the log has neither.")
-    return pd.Categorical(table["question_id"]).codes
 
 
 def _clusters_by_model(votes: Comparisons, cluster: Ints) -> Ints:
