@@ -5,19 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ranking.board.prompt_numbers import prompt_numbers
-from ranking.board.selection import Selection, has, require
-from ranking.board.settings import Cluster, Settings
+from ranking.board.clusters import choose_clusters
+from ranking.board.selection import Selection, has
+from ranking.board.settings import Settings
 from ranking.errors import InputError
 from ranking.logs.style import FEATURES
-from ranking.methods.comparisons import ALONE, Comparisons, Floats, Ints, sums
-from ranking.wording import listed, plural
+from ranking.methods.comparisons import Comparisons, Floats, sums
+from ranking.methods.shared_luck import Grouping
+from ranking.wording import listed
 
-ENOUGH_CLUSTERS = 20
-_FEWEST_CLUSTERS = 5  # below this, not even on request
-_ENOUGH_CLUSTERS_A_MODEL = 10
 _LEAST_SPREAD = 1e-12  # a feature with no more than this is constant, but for rounding
 
 
@@ -27,6 +24,7 @@ class Adjusted:
 
     votes: Comparisons
     features: list[str] = field(default_factory=list)  # the names of the columns of `votes.features`
+    groupings: list[Grouping] = field(default_factory=list)  # whose luck resampling `votes.cluster` does not show
     method: dict[str, Any] = field(default_factory=dict)  # what was in fact done
     warnings: list[str] = field(default_factory=list)
 
@@ -106,48 +104,8 @@ def _add_weights(adjusted: Adjusted, table: pd.DataFrame) -> None:
 
 
 def _add_clusters(adjusted: Adjusted, selection: Selection, asked: str | None) -> None:
-    """Groups the votes by voter or prompt, to be resampled together, if there are enough of those."""
-    adjusted.method["cluster"] = Cluster.NONE.value
-    table = selection.table
-    votes = adjusted.votes
-    if asked == Cluster.NONE or (asked is None and not has(table, "voter")):
-        return
-    unit = str(asked or Cluster.VOTER)
-    cluster = _cluster_numbers(table, unit)
-
-    sizes = sums(cluster.astype(np.int32) + 1, votes.count, 0)[1:]  # the first total is of the votes that are ALONE
-    found = int(np.count_nonzero(sizes))
-    scarce = found < ENOUGH_CLUSTERS
-    dominated = sizes.max() > votes.count.sum() / 2
-    if scarce or dominated:
-        if not asked or found < _FEWEST_CLUSTERS:
-            cause = f"The log has only {plural(found, unit)}" if scarce else f"One {unit} cast most of the votes"
-            adjusted.warnings.append(f"{cause}, so the intervals resample votes, and do not show how {unit}s differ.")
-            return
-        adjusted.warnings.append(f"Intervals from {plural(found, unit)} are rough, and tend to be too narrow.")
-
-    # A lone voter's weight cancels out of a model's score, which would leave it with no interval at all.
-    seldom_met = _clusters_by_model(votes, cluster) < min(_ENOUGH_CLUSTERS_A_MODEL, found // 2)
-    if seldom_met.any():
-        cluster = np.where(seldom_met[votes.a] | seldom_met[votes.b], ALONE, cluster)
-        names = [selection.names[model] for model in np.flatnonzero(seldom_met)]
-        adjusted.warnings.append(f"Too few {unit}s met {listed(names)}: those votes are resampled one by one.")
-    adjusted.votes = replace(votes, cluster=cluster)
-    adjusted.method |= {"cluster": unit, "clusters": found}
-
-
-def _cluster_numbers(table: pd.DataFrame, unit: str) -> Ints:
-    """The number of each row's prompt or voter, or ALONE if it has none."""
-    if unit == Cluster.PROMPT:
-        return prompt_numbers(table)
-    return pd.Categorical(require(table, "voter", "--cluster voter")).codes
-
-
-def _clusters_by_model(votes: Comparisons, cluster: Ints) -> Ints:
-    """How many different clusters voted on each model, (models,)."""
-    known = cluster != ALONE
-    rows = np.concatenate([votes.a[known], votes.b[known]])
-    columns = np.tile(cluster[known], 2)
-    # Building the matrix merges repeats, which leaves one entry for each model and cluster that met.
-    met = sparse.csc_array((np.ones(len(rows), bool), (rows, columns)), shape=(votes.models, int(cluster.max()) + 1))
-    return np.bincount(met.indices, minlength=votes.models)
+    clusters = choose_clusters(selection, asked)
+    adjusted.votes = replace(adjusted.votes, cluster=clusters.resampled)
+    adjusted.groupings = clusters.groupings
+    adjusted.method |= clusters.method
+    adjusted.warnings += clusters.warnings

@@ -1,9 +1,10 @@
 """Runs the chosen method, and gives every method's result one shape."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from ranking.methods.comparisons import Bools, Floats, Ints, sums
 from ranking.methods.few_clusters import widening
 from ranking.methods.paired import ConfoundedError, Fit, centred, fit_paired
 from ranking.methods.resampling import Resampler
+from ranking.methods.shared_luck import SharedLuck, shared_luck
 from ranking.methods.verify import difference_from_choix
 from ranking.wording import listed, plural
 
@@ -51,14 +53,22 @@ class _Scale:
     groups: Ints  # (models,)
     settled: Bools  # (models,) those with enough votes to centre on
     reference: Bools  # (models,) those that average zero on the board: the settled ones, or an anchor
-    widening: Floats  # (size, 1) for few clusters
+    widening: Floats  # (size, 1) for what resampling cannot see
 
     def centre(self, parameters: Floats) -> Floats:
         return self._centre_on(self.reference, parameters)
 
     def widen(self, deviations: Floats) -> Floats:
         """Widens deviations from the fit, about the settled models so that an anchor has no say, and centres them."""
-        return self.centre(self.widening * self._centre_on(self.settled, deviations))
+        return self.centre(self.widening * self.about_settled(deviations))
+
+    def about_settled(self, parameters: Floats) -> Floats:
+        return self._centre_on(self.settled, parameters)
+
+    def allowing_for(self, luck: SharedLuck, variance: Floats, confidence: float) -> Self:
+        """The scale that also adds `luck` to deviations which, about the settled models, have this variance."""
+        widened = self.widening[:, 0] ** 2 * variance
+        return replace(self, widening=self.widening * luck.widening(widened, confidence)[:, None])
 
     def _centre_on(self, reference: Bools, parameters: Floats) -> Floats:
         strengths, effects = np.split(parameters, [len(self.groups)])
@@ -101,17 +111,23 @@ def _paired(selection: Selection, adjusted: Adjusted, settings: Settings, advanc
         widening=widening(fit, resampler, settings.confidence, refitted=settings.ci == Intervals.BOOTSTRAP),
     )
     values = scale.centre(fit.parameters)[:, 0]
+    luck = shared_luck(fit, resampler, adjusted.groupings, scale.about_settled)
 
     random = np.random.default_rng(settings.seed)
     draws: Floats
     if settings.ci == Intervals.SANDWICH:
-        covariance = scale.widen(sandwich(fit, resampler))
+        covariance = sandwich(fit, resampler)
+        variance = np.diag(scale.about_settled(scale.about_settled(covariance).T))
+        scale = scale.allowing_for(luck, variance, settings.confidence)
+        covariance = scale.widen(covariance)
         covariance = scale.widen(covariance.T)  # the rows, and now the columns
         draws = values[:, None] + normal_draws(covariance, settings.rounds, random)
         limits = _normal_limits(values, covariance, settings.confidence)
     else:
         rounds = bootstrap(fit, resampler, rounds=settings.rounds, random=random, advance=advance)
-        draws = values[:, None] + scale.widen(rounds.parameters - fit.parameters)
+        deviations = rounds.parameters - fit.parameters
+        scale = scale.allowing_for(luck, scale.about_settled(deviations).var(axis=1), settings.confidence)
+        draws = values[:, None] + scale.widen(deviations)
         covariance = np.cov(draws)
         limits = _percentiles(values, draws, settings.confidence)
         method["linearised"] = rounds.linearised
@@ -185,6 +201,8 @@ def _elo(selection: Selection, adjusted: Adjusted, settings: Settings, advance: 
     values = centred(strengths[:, None], groups, reference)[:, 0]
     random = np.random.default_rng(settings.seed)
     draws = elo.elo_rounds(ordered, rounds=settings.rounds, random=random, advance=advance)
+    if adjusted.groupings:
+        draws = _with_shared_luck(draws, adjusted, settings.confidence)
     draws = centred(draws, groups, reference)
     limits = _percentiles(values, draws, settings.confidence)
     return Estimate(
@@ -197,6 +215,17 @@ def _elo(selection: Selection, adjusted: Adjusted, settings: Settings, advance: 
         method={"k": elo.K},
         warnings=warnings,
     )
+
+
+def _with_shared_luck(draws: Floats, adjusted: Adjusted, confidence: float) -> Floats:
+    """Widens Elo's draws, (models, rounds), by the luck that Bradley-Terry finds in the same votes."""
+    fit = fit_paired(adjusted.votes)
+    centre = partial(centred, groups=fit.design.groups, reference=np.ones(len(draws), bool))
+    luck = shared_luck(fit, Resampler.of(fit), adjusted.groupings, centre)
+    middle = draws.mean(axis=1, keepdims=True)
+    deviations = centre(draws - middle)
+    widened: Floats = middle + luck.widening(deviations.var(axis=1), confidence)[:, None] * deviations
+    return widened
 
 
 def or_anchor(reference: Bools, groups: Ints, selection: Selection, settings: Settings) -> Bools:

@@ -53,7 +53,7 @@ class Settings:
     rounds: int = _setting(1000, "Bootstrap rounds.")
     seed: int = _setting(0, "For the rounds. Scores do not depend on it.")
     confidence: float = _setting(0.95, "Of the intervals and rank ranges.")
-    cluster: str | None = _setting(None, "What to resample. Default: voters if enough, else votes.", Cluster)
+    cluster: str | None = _setting(None, "Resample only this. Default: allow for voters and prompts.", Cluster)
     anchor: tuple[str, float] | None = _setting(None, "Shift the scale to fix one score.", metavar="MODEL=SCORE")
     both_bad: str = _setting("tie", 'What a "both bad" verdict counts as.', BothBad)
     style_control: bool = _setting(False, "Hold length and Markdown equal.")
@@ -92,7 +92,7 @@ class Settings:
         uses = {
             ("voter",): self.cluster in {None, Cluster.VOTER},
             ("source",): True,
-            ("question_id", "prompt"): self.cluster == Cluster.PROMPT,
+            ("question_id", "prompt"): self.cluster in {None, Cluster.PROMPT},
             ("time",): self.method == Method.ELO or self.since or self.until,
             ("category",): self.category,
             ("language",): self.language,

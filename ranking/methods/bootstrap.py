@@ -73,6 +73,12 @@ def sandwich(fit: Fit, resampler: Resampler) -> Floats:
     return covariance
 
 
+def sandwich_diagonal(bread: Floats, meat: Floats) -> Floats:
+    """The diagonal of `bread @ meat @ bread.T`, without working out the rest."""
+    diagonal: Floats = np.einsum("ij,ij->i", bread @ meat, bread)
+    return diagonal
+
+
 def normal_draws(covariance: Floats, rounds: int, random: np.random.Generator) -> Floats:
     """Draws from a normal distribution with mean zero and this covariance, (size, rounds)."""
     values, vectors = np.linalg.eigh(covariance)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,12 +20,13 @@ _CHUNK = 2048  # votes whose random weights are held at once
 def in_order(votes: Comparisons, time: Ints) -> Comparisons:
     """Expands the rows to one a vote, sorted by `time`, (rows,).
 
-    Rows with equal times keep their order, and their counts are interleaved evenly.
+    Rows with equal times keep their order, and their counts are interleaved evenly. A count that is not whole is
+    shared out equally, so that no new row counts for more than one vote.
     """
-    count = votes.count.astype(np.int64)
+    count = np.ceil(votes.count).astype(np.int64)
     row = np.repeat(np.arange(len(count)), count)
     order = np.lexsort((_place_in_row(row, count), time[row]))
-    return votes.take(row[order])
+    return replace(votes, count=votes.count / count).take(row[order])
 
 
 def _place_in_row(row: Ints, count: Ints) -> Floats:
@@ -36,11 +38,12 @@ def _place_in_row(row: Ints, count: Ints) -> Floats:
 
 
 def elo(votes: Comparisons) -> Floats:
-    """Strengths after the last vote, (models,). Each row is taken as one vote."""
+    """Strengths after the last vote, (models,). Each row is one vote, or its `count` of one."""
     strengths = [0.0] * votes.models
-    for a, b, lead in zip(votes.a.tolist(), votes.b.tolist(), LEAD[votes.outcome].tolist(), strict=True):
+    leads = LEAD[votes.outcome].tolist()
+    for a, b, lead, share in zip(votes.a.tolist(), votes.b.tolist(), leads, votes.count.tolist(), strict=True):
         expected_lead = math.tanh((strengths[a] - strengths[b]) / 2)
-        change = _STEP * (lead - expected_lead) / 2
+        change = share * _STEP * (lead - expected_lead) / 2
         strengths[a] += change
         strengths[b] -= change
     return np.array(strengths)
@@ -61,6 +64,7 @@ def elo_rounds(
         rows = slice(start, start + _CHUNK)
         steps = _vote_weights(cluster[rows], cluster_weights, random)
         steps *= _STEP / 4  # halved once as in `elo`, and once more for `halves`
+        steps *= votes.count[rows, None].astype(np.float32)
         leads = LEAD[votes.outcome[rows]].tolist()
         for a, b, lead, step in zip(votes.a[rows].tolist(), votes.b[rows].tolist(), leads, steps, strict=True):
             step *= lead - np.tanh(halves[a] - halves[b])

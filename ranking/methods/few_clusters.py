@@ -37,12 +37,18 @@ def widening(fit: Fit, resampler: Resampler, confidence: float, refitted: bool) 
     alone = np.append(involves @ resampler.total.sum(axis=0), resampler.total.sum())[:, None]
     understatement, degrees = _bias_and_degrees(sizes, alone, correlation=correlation, refitted=refitted)
 
-    tail = (1 + confidence) / 2
-    t_quantile = scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail)
-    factor = np.sqrt(understatement) * t_quantile / NormalDist().inv_cdf(tail)
+    factor = student_factor(understatement, degrees, confidence)
     row_of_parameter = np.minimum(np.arange(design.size), design.models)
     by_parameter: Floats = np.take(factor, row_of_parameter, axis=0)
     return by_parameter
+
+
+def student_factor(variance_ratio: Floats, degrees: Floats, confidence: float) -> Floats:
+    """How much wider Student's interval is, at so many times the variance, than a normal one."""
+    tail = (1 + confidence) / 2
+    t_quantile = scipy.special.stdtrit(np.maximum(degrees, _FEWEST_DEGREES), tail)
+    factor: Floats = np.sqrt(variance_ratio) * t_quantile / NormalDist().inv_cdf(tail)
+    return factor
 
 
 def _correlation(fit: Fit, resampler: Resampler, sizes: Floats) -> float:

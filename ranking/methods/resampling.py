@@ -102,7 +102,7 @@ class Resampler:
         effects = (by_cell.T @ design.features).T
         if forecast.tie is None:
             return np.concatenate([strengths, effects])
-        tie = self.units.T @ _tie_residuals(forecast.tie).ravel()
+        tie = self.units.T @ tie_residuals(forecast.tie).ravel()
         return np.concatenate([strengths, effects, tie[None]])
 
     def gradient_variance(self, design: Design, forecast: Forecast) -> Floats:
@@ -123,7 +123,7 @@ class Resampler:
         logit = residuals(forecast)
         if forecast.tie is None:
             return design.outer_sum(by_cell(logit * logit))
-        tie = _tie_residuals(forecast.tie)
+        tie = tie_residuals(forecast.tie)
         return design.outer_sum(by_cell(logit * logit), mixed=by_cell(logit * tie), tie=by_cell(tie * tie))
 
 
@@ -133,7 +133,7 @@ def residuals(forecast: Forecast) -> Floats:
     return gradient
 
 
-def _tie_residuals(tie_chance: Floats) -> Floats:
+def tie_residuals(tie_chance: Floats) -> Floats:
     """One vote's gradient in log ν, (3, cells)."""
     gradient: Floats = _TIED[:, None] - tie_chance.T
     return gradient

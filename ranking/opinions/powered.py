@@ -17,7 +17,8 @@ from scipy import sparse
 from ranking.board.adjustments import Adjusted
 from ranking.board.estimation import Estimate, or_anchor
 from ranking.board.selection import Selection
-from ranking.board.settings import Settings
+from ranking.board.settings import Cluster, Settings
+from ranking.methods.bootstrap import sandwich_diagonal
 from ranking.methods.comparisons import ALONE, Comparisons, Floats, Ints, sums
 from ranking.methods.paired import centred, fit_paired
 from ranking.opinions.matching import Match, match
@@ -59,16 +60,21 @@ def with_judge(
     """The board that was fitted to `people`, with its strengths corrected and its intervals narrowed by `judge`."""
     matched = match(people, judge)
     battles = _judged_battles(matched, people.votes)
-    gradient = _gradient(board, people.votes, matched, battles, voter=adjusted.votes.cluster)
+    voter = adjusted.votes.cluster if adjusted.method["cluster"] == Cluster.VOTER else None
+    gradient = _gradient(board, people.votes, matched, battles, voter=voter)
     bread = _bread(board, people, settings)
 
     weight = _best_weight(gradient, bread)
     total_correction = gradient.incidence @ (gradient.correction * gradient.count)  # (models,)
     strengths = board.values + weight * bread @ total_correction  # one Newton step
-    variance_ratio = _variances(gradient, bread, weight) / _variances(gradient, bread, weight=0)
+    without_judge = _variances(gradient, bread, weight=0)
+    with_weight = _variances(gradient, bread, weight)
+    lasting = _lasting_variances(board, adjusted, without_judge)
+    variance_ratio = (with_weight + lasting) / (without_judge + lasting)
 
     # Variance falls as one over the number of votes, so this many more would have narrowed the intervals as much.
-    votes_saved = people.used * max(0.0, 1 / float(variance_ratio.mean()) - 1)
+    share_left = float(np.mean(with_weight / without_judge))
+    votes_saved = people.used * max(0.0, 1 / share_left - 1)
     facts = {
         "verdicts": judge.used,
         "matched_votes": int(battles.votes.sum()),
@@ -171,10 +177,21 @@ def _variances(gradient: _Gradient, bread: Floats, weight: float) -> Floats:
     by_voter = _meat(gradient, weight, cluster=gradient.voter)
     by_battle = _meat(gradient, weight, cluster=gradient.battle)
     counted_twice = _meat(gradient, weight, cluster=np.full(len(gradient.count), ALONE))
-    two_way = _sandwich_diagonal(bread, by_voter + by_battle - counted_twice)
-    floor = _sandwich_diagonal(bread, by_voter) / 2  # the subtraction can leave too little, or less than nothing
+    two_way = sandwich_diagonal(bread, by_voter + by_battle - counted_twice)
+    floor = sandwich_diagonal(bread, by_voter) / 2  # the subtraction can leave too little, or less than nothing
     variances: Floats = np.maximum(two_way, floor) + _LEAST_VARIANCE
     return variances
+
+
+def _lasting_variances(board: Estimate, adjusted: Adjusted, without_judge: Floats) -> Floats:
+    """The part of the board's (models,) variances that the judge is not trusted to remove.
+
+    A judge who saw the same prompts shares their luck. It is what the board allows for beyond voters and battles.
+    """
+    if not (adjusted.groupings or adjusted.method["cluster"] == Cluster.PROMPT):
+        return np.zeros_like(without_judge)
+    lasting: Floats = np.maximum(np.diag(board.covariance) - without_judge, 0)
+    return lasting
 
 
 def _meat(gradient: _Gradient, weight: float, cluster: Ints) -> Floats:
@@ -189,12 +206,6 @@ def _meat(gradient: _Gradient, weight: float, cluster: Ints) -> Floats:
     by_cluster = gradient.incidence @ scores  # (models, clusters)
     covariance: Floats = (by_cluster @ by_cluster.T).toarray()
     return covariance
-
-
-def _sandwich_diagonal(bread: Floats, meat: Floats) -> Floats:
-    """The diagonal of `bread @ meat @ bread.T`, without working out the rest."""
-    diagonal: Floats = np.einsum("ij,ij->i", bread @ meat, bread)
-    return diagonal
 
 
 def _moved(board: Estimate, strengths: Floats, scale: Floats) -> Estimate:

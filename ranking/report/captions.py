@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # a plain fit has no use for it
     from ranking.report.data import Board
 
 _METHODS = {"bradley-terry": "Bradley-Terry", "davidson": "Davidson", "elo": "Online Elo"}
+_REPEATED = {"prompt": "repeated prompt", "voter": "voter"}
 _MOST_REVERSALS = 4
 
 
@@ -92,6 +93,8 @@ def notes(board: Standings | Board) -> list[str]:
 
 def _intervals(method: Mapping[str, Any]) -> str:
     unit = "votes" if method["cluster"] == Cluster.NONE else plural(method["clusters"], method["cluster"])
+    if widened_for := method.get("widened_for"):
+        unit += ", widened for " + " and ".join(plural(count, _REPEATED[name]) for name, count in widened_for.items())
     if method["ci"] == Intervals.SANDWICH:
         return f"sandwich intervals over {unit}"
     return f"{method['rounds']:,} bootstrap rounds resampling {unit}"

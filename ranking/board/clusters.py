@@ -1,0 +1,192 @@
+"""Decides which votes go together: those that are resampled as one, and those whose shared luck is added."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ranking.board.prompt_numbers import has_prompts, prompt_numbers
+from ranking.board.selection import Selection, has, require
+from ranking.board.settings import Cluster
+from ranking.methods.comparisons import ALONE, OUTCOMES, TINY, Bools, Comparisons, Floats, Ints, sums
+from ranking.methods.shared_luck import Grouping
+from ranking.wording import listed, plural
+
+_ENOUGH_CLUSTERS = 20
+_FEWEST_CLUSTERS = 5  # fewer are not resampled even on request, and their luck is only roughly known
+_ENOUGH_CLUSTERS_A_MODEL = 10
+_MOST_TO_RESAMPLE = 0.5  # of the votes, in one cluster
+_MOST_TO_MEASURE = 0.9  # likewise
+_HOLDS_MOST = {Cluster.VOTER: "One voter cast most of the votes", Cluster.PROMPT: "One prompt has most of the votes"}
+
+
+@dataclass
+class Clusters:
+    """How the intervals are to treat the votes, and what the reader should be told of that."""
+
+    resampled: Ints | None = None  # (rows,) as `Comparisons.cluster`
+    groupings: list[Grouping] = field(default_factory=list)  # whose luck that does not show
+    method: dict[str, Any] = field(default_factory=lambda: {"cluster": Cluster.NONE.value})
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class _Units:
+    """A log's voters, or its prompts."""
+
+    name: Cluster
+    number: Ints  # (rows,) or ALONE
+    votes: Comparisons
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The votes of each."""
+        return sums(self.number.astype(np.int32) + 1, self.votes.count, 0)[1:]  # the first total is of those ALONE
+
+    @property
+    def found(self) -> int:
+        """How many have votes."""
+        return int(np.count_nonzero(self.sizes))
+
+    @cached_property
+    def repeats(self) -> Bools:
+        """Marks those with more than one vote."""
+        return self.sizes > 1 + TINY
+
+    @property
+    def largest_share(self) -> float:
+        """The share of all votes that the busiest has."""
+        return float(self.sizes.max() / self.votes.count.sum())
+
+    @property
+    def plentiful(self) -> bool:
+        """Whether resampling them gives sound intervals."""
+        return self.found >= _ENOUGH_CLUSTERS and self.largest_share <= _MOST_TO_RESAMPLE
+
+    @property
+    def measurable(self) -> bool:
+        """Whether their luck can be told from the models' strengths."""
+        return self.largest_share <= _MOST_TO_MEASURE
+
+    @cached_property
+    def seldom_met(self) -> Bools:
+        """Marks the models that too few of them met, (models,)."""
+        votes = self.votes
+        known = self.number != ALONE
+        rows = np.concatenate([votes.a[known], votes.b[known]])
+        columns = np.tile(self.number[known], 2)
+        # Building the matrix merges repeats, which leaves one entry for each model and cluster that met.
+        met = sparse.csc_array((np.ones(len(rows), bool), (rows, columns)), shape=(votes.models, len(self.sizes)))
+        return np.bincount(met.indices, minlength=votes.models) < min(_ENOUGH_CLUSTERS_A_MODEL, self.found // 2)
+
+
+def choose_clusters(selection: Selection, asked: str | None) -> Clusters:
+    """Resamples what was asked for. By default, allows for the voters and for any prompts that repeat."""
+    if asked == Cluster.NONE:
+        return Clusters()
+    if asked:
+        units = _prompts(selection) if asked == Cluster.PROMPT else _voters(selection)
+        return _on_request(units, selection.names)
+
+    voters = _voters(selection) if has(selection.table, "voter") else None
+    prompts = _prompts(selection) if has_prompts(selection.table) else None
+    if prompts and prompts.repeats.any():
+        return _with_repeated_prompts(prompts, voters, selection.names)
+    if voters is None:
+        return Clusters()
+    return _resampling(voters, selection.names) if voters.plentiful else _resampling_votes(voters)
+
+
+def _voters(selection: Selection) -> _Units:
+    number = pd.Categorical(require(selection.table, "voter", "--cluster voter")).codes
+    return _Units(Cluster.VOTER, number, selection.votes)
+
+
+def _prompts(selection: Selection) -> _Units:
+    return _Units(Cluster.PROMPT, prompt_numbers(selection.table), selection.votes)
+
+
+def _on_request(units: _Units, names: list[str]) -> Clusters:
+    if units.found < _FEWEST_CLUSTERS:
+        return _resampling_votes(units)
+    clusters = _resampling(units, names)
+    if not units.plentiful:
+        clusters.warnings.insert(0, _rough(units))
+    return clusters
+
+
+def _with_repeated_prompts(prompts: _Units, voters: _Units | None, names: list[str]) -> Clusters:
+    """Resamples voters, else prompts, else votes, and adds the luck of whichever were not resampled."""
+    if voters and voters.plentiful:
+        clusters = _resampling(voters, names)
+        _add_luck(clusters, prompts, counted=clusters.resampled)
+        return clusters
+
+    if prompts.plentiful and not prompts.seldom_met.any():
+        clusters = _resampling(_in_order_of_votes(prompts), names)
+    else:
+        clusters = Clusters()
+        _add_luck(clusters, prompts, counted=None)
+    if voters:
+        _add_luck(clusters, voters, counted=prompts.number if prompts.measurable else None)
+    return clusters
+
+
+def _in_order_of_votes(units: _Units) -> _Units:
+    """Renumbers the units by a checksum of their counts, so that names and row order do not pick their weights."""
+    votes = units.votes
+    known = units.number != ALONE
+    kind = (votes.a.astype(int) * votes.models + votes.b) * OUTCOMES + votes.outcome
+    checksum = sums(units.number[known], (votes.count * np.sqrt(2 + kind))[known], 0)
+    place = np.argsort(np.argsort(checksum))
+    return replace(units, number=np.where(known, place[units.number], ALONE))
+
+
+def _resampling(units: _Units, names: list[str]) -> Clusters:
+    """Resamples the votes of each unit together."""
+    clusters = Clusters(resampled=units.number, method={"cluster": units.name.value, "clusters": units.found})
+    # A lone voter's weight cancels out of a model's score, which would leave it with no interval at all.
+    seldom_met = units.seldom_met
+    if seldom_met.any():
+        clusters.resampled = np.where(seldom_met[units.votes.a] | seldom_met[units.votes.b], ALONE, units.number)
+        models = listed([names[model] for model in np.flatnonzero(seldom_met)])
+        clusters.warnings.append(f"Too few {units.name}s met {models}: those votes are resampled one by one.")
+    return clusters
+
+
+def _resampling_votes(units: _Units) -> Clusters:
+    """Resamples single votes, and says why not these units."""
+    cause = _shortage(units, enough=_ENOUGH_CLUSTERS)
+    warning = f"{cause}, so the intervals resample votes, and do not show how {units.name}s differ."
+    return Clusters(warnings=[warning])
+
+
+def _add_luck(clusters: Clusters, units: _Units, counted: Ints | None) -> None:
+    """Widens for the luck of these units, beyond that of the (rows,) clusters that are `counted` already."""
+    if not units.measurable:
+        cause = _shortage(units, enough=2)
+        clusters.warnings.append(f"{cause}, so the intervals do not show how {units.name}s differ.")
+        return
+    if not units.repeats.any():
+        return
+    repeated = (units.number != ALONE) & units.repeats[units.number]
+    if counted is None:
+        counted = np.full(len(repeated), ALONE)
+    clusters.groupings.append(Grouping(cluster=np.where(repeated, units.number, ALONE), counted=counted))
+    clusters.method.setdefault("widened_for", {})[units.name.value] = int(units.repeats.sum())
+    if units.found < _FEWEST_CLUSTERS:
+        clusters.warnings.append(_rough(units))
+
+
+def _shortage(units: _Units, enough: int) -> str:
+    """Says that there are fewer than `enough` units, or else that one has most of the votes."""
+    if units.found < enough:
+        return f"The log has only {plural(units.found, units.name)}"
+    return _HOLDS_MOST[units.name]
+
+
+def _rough(units: _Units) -> str:
+    return f"Intervals from {plural(units.found, units.name)} are rough, and tend to be too narrow."
