@@ -125,7 +125,7 @@ def shared_luck(
 ) -> SharedLuck:
     """The luck that `resampler` misses, in the parameters as `centre` gives them from any (size, columns)."""
     luck = SharedLuck(variance=np.zeros(fit.design.size), doubt=np.zeros(fit.design.size))
-    if not groupings:
+    if not groupings or not fit.converged:  # a fit that ran off has no information to invert
         return luck
     bread = centre(np.linalg.inv(fit.design.pinned(fit.information)))
     one_by_one = Resampler.of(replace(fit, votes=replace(fit.votes, cluster=None)))

@@ -182,6 +182,13 @@ def test_the_luck_of_a_lone_prompt_is_not_guessed_at(repeated, cause):
     assert standings.rows == ranking.rank(votes, rounds=100, cluster="voter").rows
 
 
+def test_a_fit_that_does_not_converge_is_not_widened():
+    votes = unanimous_prompts(won=4, lost=0, rows=5)
+    votes = pd.concat([votes, votes.assign(model_a="birch", model_b="ash")[:3]])  # side A always wins
+    options = {"position_control": True, "rounds": 20}
+    assert ranking.rank(votes, **options).effects == ranking.rank(votes, cluster="none", **options).effects
+
+
 def test_one_busy_prompt_cannot_settle_an_order():
     others = unanimous_prompts(won=200, lost=200, rows=1)
     busy = unanimous_prompts(won=1, lost=0, rows=600).assign(question_id=-1)
