@@ -48,4 +48,4 @@ def agree(
 
 
 if __name__ == "__main__":
-    app(prog_name="python -m ranking.agree")
+    cli.run(app, "python -m ranking.agree")

@@ -77,4 +77,4 @@ def _sort_paths(arguments: list[Path], benchmarks: list[Path], encoding: str) ->
 
 
 if __name__ == "__main__":
-    app(prog_name="python -m ranking.fit")
+    cli.run(app, "python -m ranking.fit")

@@ -66,4 +66,4 @@ def _save(season: Season, out: Path, paths: dict[str, Path]) -> None:
 
 
 if __name__ == "__main__":
-    app(prog_name="python -m ranking.simulate")
+    cli.run(app, "python -m ranking.simulate")

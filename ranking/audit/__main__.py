@@ -42,4 +42,4 @@ def audit(
 
 
 if __name__ == "__main__":
-    app(prog_name="python -m ranking.audit")
+    cli.run(app, "python -m ranking.audit")

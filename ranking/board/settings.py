@@ -92,7 +92,7 @@ class Settings:
         uses = {
             ("voter",): self.cluster in {None, Cluster.VOTER},
             ("source",): True,
-            ("question_id", "prompt"): self.cluster in {None, Cluster.PROMPT},
+            ("question_id", "prompt_digest"): self.cluster in {None, Cluster.PROMPT},
             ("time",): self.method == Method.ELO or self.since or self.until,
             ("category",): self.category,
             ("language",): self.language,

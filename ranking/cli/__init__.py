@@ -1,6 +1,6 @@
 """What every command shares, `arena`'s included: common options, progress, and how bad input is reported."""
 
-from ranking.cli.console import new_app, print_rows, progress, reporting, say, warn
+from ranking.cli.console import new_app, print_rows, progress, reporting, run, say, warn
 from ranking.cli.options import (
     DEFAULT_DATABASE,
     ColumnOption,
@@ -39,6 +39,7 @@ __all__ = [
     "print_rows",
     "progress",
     "reporting",
+    "run",
     "say",
     "warn",
 ]

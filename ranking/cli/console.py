@@ -12,6 +12,7 @@ import typer
 from ranking.errors import InputError
 from ranking.report.escaping import for_terminal
 from ranking.report.text import Format, as_csv, grid
+from ranking.startup import keep_what_is_imported
 
 _BAD_INPUT = 2  # the exit status
 
@@ -26,6 +27,12 @@ def new_app(about: str | None = None) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+
+
+def run(app: typer.Typer, name: str) -> None:
+    """Runs a command as the whole of this process."""
+    keep_what_is_imported()
+    app(prog_name=name)
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ranking.methods.comparisons import LOSS, OUTCOMES, TIE, WIN, Comparisons, Floats, Ints, mirrored, renumber, sums
 from ranking.methods.likelihood import Design
 
+_FEW_LINKS = 3
 _MOST_ROWS_TO_MERGE = 100_000  # with features, rows are rarely equal, and sorting many costs more than it saves
 
 
@@ -99,8 +99,7 @@ def _distinct(pair: Ints, features: Floats) -> tuple[Ints, Ints, Floats]:
 
 def linked(models: int, first: Ints, second: Ints) -> Ints:
     """Labels the groups of models that a chain of battles joins, (models,)."""
-    _, group = connected_components(_graph(models, first, second), directed=False)
-    return group
+    return _components(models, source=np.concatenate([first, second]), target=np.concatenate([second, first]))
 
 
 def tiers(cells: Cells) -> Ints:
@@ -110,9 +109,24 @@ def tiers(cells: Cells) -> Ints:
     second_scored = counts[LOSS] + counts[TIE] > 0
     source = np.concatenate([cells.first[first_scored], cells.second[second_scored]])
     target = np.concatenate([cells.second[first_scored], cells.first[second_scored]])
-    _, tier = connected_components(_graph(cells.design.models, source, target), connection="strong")
-    return tier
+    return _components(cells.design.models, source, target)
 
 
-def _graph(models: int, source: Ints, target: Ints) -> "sparse.csr_array[Any]":
-    return sparse.csr_array((np.ones(len(source), bool), (source, target)), shape=(models, models))
+def _components(models: int, source: Ints, target: Ints) -> Ints:
+    """Labels the sets of models in which a chain of links leads from each to every other, (models,)."""
+    graph = sparse.csr_array((np.ones(len(source), bool), (source, target)), shape=(models, models))
+    if _spreads_to_all(graph) and _spreads_to_all(graph.T):
+        return np.zeros(models, np.int32)
+    from scipy.sparse.csgraph import connected_components  # slow to import, and a large log seldom needs it
+
+    _, component = connected_components(graph, connection="strong")
+    _, first_member, label = np.unique(component, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first_member))[label]  # numbered in the order of the models
+
+
+def _spreads_to_all(graph: Any) -> bool:
+    """Whether a few links lead from every model to the first."""
+    reached = np.arange(graph.shape[0]) == 0
+    for _ in range(_FEW_LINKS):
+        reached |= graph @ reached
+    return bool(reached.all())

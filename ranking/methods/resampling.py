@@ -15,6 +15,7 @@ from scipy import sparse
 
 from ranking.methods.cells import Cells
 from ranking.methods.comparisons import ALONE, LEAD, OUTCOMES, Bools, Floats, Ints, mirrored, renumber, sums
+from ranking.methods.gamma import GammaSums
 from ranking.methods.likelihood import Design, Forecast
 from ranking.methods.paired import Fit
 
@@ -73,14 +74,9 @@ class Resampler:
         return replace(self, total=self.total[:, cells], squares=self.squares[:, cells], units=self.units[slots])
 
     @cached_property
-    def _gamma(self) -> tuple[Ints, Floats, Floats]:
-        """The slots with votes that stand alone, and the shape and scale of the sum of those votes' weights."""
-        filled = np.flatnonzero(self.total)
-        mean = self.total.ravel()[filled, None]
-        variance = self.squares.ravel()[filled, None]
-        shape = (mean**2 / variance).astype(np.float32)
-        scale = (variance / mean).astype(np.float32)
-        return filled, shape, scale
+    def _alone(self) -> GammaSums:
+        """The sums of the weights of the votes that stand alone."""
+        return GammaSums(self.total.ravel(), self.squares.ravel())
 
     def draw(self, random: np.random.Generator, rounds: int) -> Floats:
         """Counts for some rounds, (3, cells, rounds)."""
@@ -89,9 +85,7 @@ class Resampler:
         virtual_weights = np.maximum(virtual_weights / _VIRTUAL_SHAPE, _LEAST_VIRTUAL_WEIGHT)
         cluster_weights = random.standard_exponential((self.clusters, rounds), np.float32)
         counts: Floats = self.units @ np.concatenate([cluster_weights, virtual_weights])
-
-        filled, shape, scale = self._gamma
-        counts[filled] += scale * random.standard_gamma(shape, (len(filled), rounds), np.float32)
+        self._alone.add_to(counts, random)
         return counts.reshape(OUTCOMES, -1, rounds)
 
     def unit_gradients(self, design: Design, forecast: Forecast) -> Floats:
