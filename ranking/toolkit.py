@@ -2,8 +2,9 @@
 
 from ranking.board.disclosure import Disclosure
 from ranking.board.families import draw_group
-from ranking.board.selection import describe_exclusions, period
+from ranking.board.selection import MAX_MODELS, describe_exclusions, period
 from ranking.board.variants import choices
+from ranking.logs.batches import read_in_batches
 from ranking.logs.columns import STYLE
 from ranking.logs.prompts import Prompt, read_prompts
 from ranking.logs.style import count_style
@@ -15,6 +16,7 @@ from ranking.report.stored import StoredReport
 from ranking.wording import listed, plural
 
 __all__ = [
+    "MAX_MODELS",
     "STYLE",
     "Disclosure",
     "Prompt",
@@ -31,6 +33,7 @@ __all__ = [
     "listed",
     "period",
     "plural",
+    "read_in_batches",
     "read_prompts",
     "replacing",
 ]

@@ -1,6 +1,6 @@
 """The `arena` command, with one module for each of its commands."""
 
-from arena.cli import models, voters
+from arena.cli import imports, models, voters
 from arena.cli.backup import backup
 from arena.cli.check import check
 from arena.cli.export import export
@@ -16,6 +16,7 @@ app = new_app("Run a blind arena for language models.")
 for command in (serve, init, check, backup, judge, export, forget, reports):
     app.command()(command)
 app.command("import")(import_votes)
+app.add_typer(imports.app, name="imports")
 app.add_typer(models.app, name="models")
 app.add_typer(voters.app, name="voters")
 

@@ -1,5 +1,6 @@
 """`arena import`."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -7,46 +8,80 @@ import typer
 from typer import Argument, Option
 
 from arena.cli.common import opened
+from arena.cli.imports import say_waiting, source_name
 from arena.errors import SetupError
-from arena.exchange.importing import OPTIONAL_COLUMNS, to_import
-from ranking import VoteLog
-from ranking.cli import DEFAULT_DATABASE, ColumnOption, DatabaseOption, SkipInvalidOption, open_log, reporting, warn
+from arena.exchange.importing import Job, Mode, Outcome, check_file, import_file
+from ranking.cli import (
+    DEFAULT_DATABASE,
+    ColumnOption,
+    DatabaseOption,
+    SkipInvalidOption,
+    open_log,
+    progress,
+    reporting,
+    warn,
+)
 from ranking.toolkit import plural
 
 
 def import_votes(
     file: Annotated[Path, Argument(help="Any vote log that `ranking` reads.")],
     source: Annotated[str, Option(help="A name for where the votes are from.")],
+    replace: Annotated[
+        bool, Option("--replace", help="Put the file in place of all that this source brought before.")
+    ] = False,
+    append: Annotated[
+        bool, Option("--append", help="Add its new rows even if it looks like a changed version of an earlier import.")
+    ] = False,
     columns: ColumnOption = None,
     skip_invalid: SkipInvalidOption = False,
     database: DatabaseOption = DEFAULT_DATABASE,
 ) -> None:
     """Add another log's votes: all of them or none, and never the same ones twice."""
-    source = source.strip().casefold()
     with reporting(SetupError):
-        if source in {"", "arena"} or not source.isprintable():
-            raise SetupError('--source needs a name, other than "arena", which marks this arena\'s own votes.')
+        source = source_name(source)
+        mode = _mode(replace, append)
         if file.resolve() == database.resolve():
             raise SetupError("A database cannot be imported into itself.")
-        log = open_log([file], database, columns, skip_invalid, OPTIONAL_COLUMNS)
-        _check_keeps_its_label(log, file, source)
-        votes = to_import(log, source)
-        if not votes.size:
-            raise SetupError(f"{file} has no votes to import.")
-    with opened(database, create=True) as store:
-        added = store.logs.add(source, votes.columns, votes.rows)
-
-    warn(log.warnings)
-    if invalid := log.table["count"][log.table["excluded"] == "invalid"].sum():
-        warn([f"Left out {plural(invalid, 'invalid vote')}."])
-    already = f"; {votes.size - added:,} were there already" if added < votes.size else ""
-    typer.echo(f"Imported {plural(added, 'row')} as {source}{already}.")
+        log = open_log([file], database, columns, skip_invalid, optional=("voter", "source"))
+        job = Job(file, log, source, mode)
+        check_file(job)
+    with (
+        opened(database, create=True) as store,
+        store.imports.editing(say_waiting) as editor,
+        progress("Importing", total=len(log.table)) as advance,
+    ):
+        outcome = import_file(job, editor, datetime.now(UTC), advance)
+    warn([*log.warnings, *_warnings(job, outcome)])
+    typer.echo(_summary(job, outcome))
 
 
-def _check_keeps_its_label(log: VoteLog, file: Path, source: str) -> None:
-    """Votes that no person cast must not pass for people's."""
-    labels = set(log.table["source"].unique()) if "source" in log.table else set()
-    if "model-labelled" in labels:
-        raise SetupError(f"{file} holds a judge's verdicts, which must not enter the human standings.")
-    if "simulated" in labels and source != "simulated":
-        raise SetupError(f"{file} holds simulated votes, which must stay labelled so. Pass --source simulated.")
+def _mode(replace: bool, append: bool) -> Mode:
+    if replace and append:
+        raise SetupError("--replace drops the source's earlier rows, and --append keeps them. Pass only one.")
+    if replace:
+        return Mode.REPLACE
+    return Mode.APPEND if append else Mode.CHECK
+
+
+def _warnings(job: Job, outcome: Outcome) -> list[str]:
+    warnings = [f"Left out {plural(votes, f'{reason} vote')}." for reason, votes in outcome.left_out.items() if votes]
+    if outcome.of_erased:
+        warnings.append(f"Left out {plural(outcome.of_erased, 'row')} of voters who have been erased.")
+    if outcome.gone:
+        warnings.append(
+            f"The database keeps {plural(outcome.gone, 'row')} that {job.file} no longer has. "
+            "To keep only what the file has now, pass --replace."
+        )
+    if job.mode is Mode.REPLACE and not outcome.replaced:
+        warnings.append(f"{job.source} had no rows to replace. `arena imports list` shows the sources.")
+    return warnings
+
+
+def _summary(job: Job, outcome: Outcome) -> str:
+    summary = f"Imported {plural(outcome.added, 'row')} as {job.source}"
+    if outcome.replaced:
+        return f"{summary}, in place of {outcome.replaced:,}."
+    if outcome.known:
+        return f"{summary}; {outcome.known:,} were there already."
+    return f"{summary}."

@@ -1,49 +1,156 @@
-"""Turns a vote log into rows for the database."""
+"""Brings a vote log into the database, a batch at a time, and never counts one of its votes twice."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum, auto
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from arena.exchange.layouts import CONVERSATIONS, PLAIN, TEXT
-from arena.records import storable
+from arena.errors import SetupError
+from arena.exchange.changed_files import Earlier, NewRows
+from arena.exchange.import_rows import OPTIONAL_COLUMNS, as_rows
+from arena.exchange.known_rows import KnownRows
+from arena.store.imports import Draft, Import, ImportEditor
 from ranking import VoteLog
+from ranking.toolkit import MAX_MODELS, read_in_batches
 
-_STORED = [name for name in (*PLAIN, *TEXT) if name != "source"]
-_ALWAYS_READ = {"model_a", "model_b", "winner", "count", "excluded"}
-OPTIONAL_COLUMNS = [name for name in (*PLAIN, *TEXT) if name not in _ALWAYS_READ]
-"""What a log must be read with in order to be imported whole."""
+_NOT_STORED = ("invalid", "repeated")  # as reasons for exclusion
+
+
+class Mode(Enum):
+    """What becomes of the rows that the source already has."""
+
+    CHECK = auto()  # they stay, and a file that looks like a changed version of them is refused
+    APPEND = auto()  # they stay, whatever the file looks like
+    REPLACE = auto()
 
 
 @dataclass(frozen=True)
-class Import:
-    columns: list[str]
-    rows: Iterator[tuple[Any, ...]]
-    size: int
+class Job:
+    file: Path
+    log: VoteLog  # a first read of it, with `source`
+    source: str
+    mode: Mode
+
+    @property
+    def recorded_file(self) -> str:
+        """The whole path, since two folders can each have a votes.csv."""
+        return os.fsencode(self.file.resolve()).decode(errors="replace")
 
 
-def to_import(log: VoteLog, source: str) -> Import:
-    """The log's readable rows, in the types that the database takes."""
-    table = log.table[log.table["excluded"] != "invalid"]
-    columns = [name for name in _STORED if name in table and table[name].notna().any()]
-    cells = [_or_none(_as_stored(name, table[name], source)) for name in columns]
-    return Import(columns, zip(*cells, strict=True), len(table))
+@dataclass
+class Outcome:
+    """What became of the rows."""
+
+    added: int = 0
+    known: int = 0
+    replaced: int = 0
+    of_erased: int = 0
+    gone: int = 0  # the file brought them before and no longer has them
+    left_out: Counter[str] = field(default_factory=Counter)  # votes, by reason
 
 
-def _as_stored(name: str, column: "pd.Series[Any]", source: str) -> "pd.Series[Any]":
-    if name in CONVERSATIONS:
-        return column.map(lambda messages: storable(json.dumps(messages, ensure_ascii=False)), na_action="ignore")
-    if name in TEXT:
-        return column.map(storable, na_action="ignore")
-    if name == "time":
-        milliseconds = column.dt.tz_localize(None).to_numpy("datetime64[ms]").astype(str)
-        return (pd.Series(milliseconds, column.index) + "Z").where(column.notna())
-    if name == "voter":  # ids from two sources are never one person
-        return f"{source}:" + column.astype("str")
-    return column
+def check_file(job: Job) -> None:
+    """Refuses what no database could take, so that none is made for it."""
+    table = job.log.table
+    labels = set(table["source"].unique()) if "source" in table else set()
+    if "model-labelled" in labels:
+        raise SetupError(f"{job.file} holds a judge's verdicts, which must not enter the human standings.")
+    if "simulated" in labels and job.source != "simulated":
+        raise SetupError(f"{job.file} holds simulated votes, which must stay labelled so. Pass --source simulated.")
+    if table["excluded"].isin(_NOT_STORED).all():
+        raise _no_votes(job)
+    _check_can_be_ranked(job, other_models=[])
 
 
-def _or_none(column: "pd.Series[Any]") -> list[Any]:
-    return column.astype(object).where(column.notna(), None).tolist()
+def import_file(job: Job, editor: ImportEditor, now: datetime, advance: Callable[[float], None]) -> Outcome:
+    """Adds all of the file's new rows, or raises and adds none. `advance` is told of the rows that have been read."""
+    earlier = [each for each in editor.live() if each.source == job.source]
+    is_replacing = job.mode is Mode.REPLACE
+    staying, going = ([], earlier) if is_replacing else (earlier, [])
+    _check_can_be_ranked(job, editor.models_that_count(without_source=job.source if is_replacing else None))
+
+    known = KnownRows([editor.rows.keys(each.number) for each in staying])
+    draft = Draft(job.source, job.recorded_file)
+    outcome = Outcome()
+    for batch in read_in_batches(job.log, OPTIONAL_COLUMNS):
+        rows = _new_rows(batch, job.source, known, outcome)
+        editor.add(draft, rows)
+        advance(len(batch))
+    outcome.added = draft.rows
+    outcome.of_erased = draft.rows_of_erased
+    if not (outcome.added or outcome.known or outcome.of_erased):
+        raise _no_votes(job)
+
+    unmet = known.unmet()
+    if job.mode is Mode.CHECK and draft.number and draft.rows and len(unmet):
+        new = NewRows(editor.rows.traces(draft.number), rows_in_file=outcome.added + outcome.known)
+        _check_is_unchanged(job, new, editor, staying, unmet)
+    for each in staying:
+        if len(unmet) and each.file == draft.file:
+            outcome.gone += int(np.isin(editor.rows.keys(each.number)["id"], unmet).sum())
+    outcome.replaced = editor.publish(draft, going, now)
+    return outcome
+
+
+def _new_rows(batch: pd.DataFrame, source: str, known: KnownRows, outcome: Outcome) -> pd.DataFrame:
+    """The batch's rows that are to be stored. The others are counted in `outcome`."""
+    for reason in _NOT_STORED:
+        outcome.left_out[reason] += int(batch["count"][batch["excluded"] == reason].sum())
+    usable = batch[~batch["excluded"].isin(_NOT_STORED)]
+    if usable.empty:
+        return usable
+    rows = as_rows(usable, source)
+    is_known = known.meet(rows["digest"].to_numpy())
+    outcome.known += int(is_known.sum())
+    return rows[~is_known]
+
+
+def _check_can_be_ranked(job: Job, other_models: Iterable[str]) -> None:
+    table = job.log.table
+    counts = table["excluded"].isna() & (table["count"] > 0)
+    own = {name.casefold() for side in ("model_a", "model_b") for name in table[side][counts].unique()}
+    total = len(own | {name.casefold() for name in other_models})
+    limit = f"and no more than {MAX_MODELS:,} can be ranked"
+    if len(own) > MAX_MODELS:
+        raise SetupError(
+            f"{job.file} has {len(own):,} models, {limit}. If those are not names, pass --column model_a=NAME."
+        )
+    if total > MAX_MODELS:
+        raise SetupError(
+            f"With {job.file} the database would have {total:,} models, {limit}. "
+            "Import it into another with --db, or make room with `arena imports remove`."
+        )
+
+
+def _check_is_unchanged(
+    job: Job, new: NewRows, editor: ImportEditor, imports: Sequence[Import], unmet: NDArray[np.int64]
+) -> None:
+    for each in imports:
+        traces = editor.rows.traces(each.number)
+        is_lost = np.isin(traces["id"], unmet)
+        if not is_lost.any():
+            continue
+        earlier = Earlier(
+            kept=traces[~is_lost],
+            lost=traces[is_lost],
+            is_same_file=each.file == job.recorded_file,
+            is_one_file=each.file is not None,
+        )
+        if sign := new.sign_of_change(earlier):
+            raise SetupError(
+                f"{job.file} looks like a changed version of import {each.number}: {sign}. "
+                "Its votes would count twice, so nothing was imported.\n"
+                f"Pass --replace to put it in place of all that {job.source} has brought. "
+                "If these are other votes, pass --append, or another --source."
+            )
+
+
+def _no_votes(job: Job) -> SetupError:
+    return SetupError(f"{job.file} has no votes to import.")

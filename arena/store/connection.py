@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
@@ -10,11 +11,12 @@ from sqlite_utils import Database
 
 from arena.errors import SetupError
 from arena.store.migrations import migrations, scripts
-from arena.store.write_lock import write_lock
+from arena.store.write_lock import POLL_SECONDS, write_lock
 
 _APPLICATION_ID = int.from_bytes(b"PWAR")
 BUSY_SECONDS = 5
 _READER_MILLISECONDS = 100
+_GIVE_WAY_SECONDS = 3 * POLL_SECONDS  # time enough for a waiting process to find the lock free
 _QUICK_REBUILD_PAGES = 16_000  # 64 MB
 _NO_TRANSACTION = "SELECT 1"  # in place of BEGIN, for the statements that cannot run inside one
 
@@ -62,6 +64,13 @@ class Connection:
     def writing(self) -> Iterator[Database]:
         """A transaction that is on disk when it is left. It locks at once, as a deferred one would fail, not wait."""
         with self._alone("BEGIN IMMEDIATE") as db:
+            yield db
+
+    @contextmanager
+    def writing_one_of_many(self) -> Iterator[Database]:
+        """One of a long run of transactions. The lock has no queue, so without a pause nobody else would get it."""
+        time.sleep(_GIVE_WAY_SECONDS)
+        with self.writing() as db:
             yield db
 
     def scrub(self, thoroughly: bool) -> bool:

@@ -1,10 +1,13 @@
-"""Erases a voter's battles at their request, which is the one way that anything leaves the database."""
+"""Erases a voter's battles at their request, which is the one way that a vote cast here leaves the database."""
 
+import hashlib
 from contextlib import suppress
 from datetime import datetime
 
+from sqlite_utils import Database
+
 from arena.store.connection import Connection, StoreError
-from arena.store.rows import stamp
+from arena.store.rows import IMPORTED_BY_VOTER, stamp
 
 _PARTS_OF_A_BATTLE = ("votes", "answers", "turns", "reports", "current_battles")
 
@@ -15,7 +18,7 @@ class Erasure:
         self.has_remains = False  # of erased text, in the write-ahead log
 
     def erase(self, voter: str, now: datetime) -> int:
-        """Deletes the voter's battles, and returns how many went. Only that number and the time are recorded."""
+        """Deletes the voter's battles, and returns how many went. That number and the time are recorded."""
         with self._connection.writing() as db:
             db.execute("INSERT INTO erasing VALUES (?)", [voter])  # which the triggers wait for
             db.execute(
@@ -24,7 +27,7 @@ class Erasure:
             for table in _PARTS_OF_A_BATTLE:
                 db.execute(f"DELETE FROM {table} WHERE battle IN (SELECT id FROM battles WHERE voter = ?)", [voter])
             erased = db.execute("DELETE FROM battles WHERE voter = ?", [voter]).rowcount
-            erased += db.execute("DELETE FROM imported_votes WHERE voter = ?", [voter]).rowcount
+            erased += _erase_imported(db, voter)
             db.execute("DELETE FROM erasing")
             if erased:
                 db.execute("INSERT INTO erasures VALUES (?, ?)", [stamp(now), erased])
@@ -37,3 +40,16 @@ class Erasure:
         with suppress(StoreError):
             self.has_remains = not self._connection.scrub(thoroughly)
         return not self.has_remains
+
+
+def voter_digest(voter: str) -> bytes:
+    """All that is kept of an erased voter from another log."""
+    return hashlib.sha256(voter.encode()).digest()
+
+
+def _erase_imported(db: Database, voter: str) -> int:
+    """Deletes the voter's imported rows, and sees that no import brings them back."""
+    erased = db.execute(f"DELETE FROM imported_votes WHERE {IMPORTED_BY_VOTER}", [voter]).rowcount
+    if erased:
+        db.execute("INSERT INTO erased_voters VALUES (?) ON CONFLICT DO NOTHING", [voter_digest(voter)])
+    return erased

@@ -21,10 +21,12 @@ _SOURCES = (
         AND 2 = (SELECT count(finish_reason) FROM answers WHERE battle = id AND turn = {_LAST_TURN})
     """,
     f"""
-    SELECT rowid AS position, {_COLUMNS}, question_id, turn FROM imported_votes
+    SELECT id AS position, {_COLUMNS}, question_id, turn FROM imported_votes
     WHERE prompt IS NOT NULL AND response_a IS NOT NULL AND response_b IS NOT NULL
+        AND +part IN (SELECT id FROM live_parts WHERE import_id <= :last_import)
     """,
 )
+_LAST_IMPORT = "SELECT max(id) FROM imports WHERE live"
 _PAGE_ROWS = 200
 
 
@@ -59,13 +61,19 @@ class Judgements:
     def count_battles(self) -> int:
         """How many `battles` would give."""
         with self._connection.reading() as db:
-            return sum(first(db, f"SELECT count(*) FROM ({source})") for source in _SOURCES)
+            bounds = {"last_import": first(db, _LAST_IMPORT)}
+            return sum(first(db, f"SELECT count(*) FROM ({source})", bounds) for source in _SOURCES)
 
     def battles(self) -> Iterator[dict[str, Any]]:
-        """The battles with two whole answers. They are read in pages, so no snapshot is held while a judge thinks."""
+        """The battles with two whole answers. They are read in pages, so no snapshot is held while a judge thinks.
+
+        Later imports are left out, or one that replaced another meanwhile would give the same battles again.
+        """
+        with self._connection.reading() as db:
+            last_import = first(db, _LAST_IMPORT)
         for source in _SOURCES:
             position = 0
-            while page := self._page(source, after=position):
+            while page := self._page(source, last_import, after=position):
                 yield from page
                 position = page[-1]["position"]
 
@@ -119,6 +127,7 @@ class Judgements:
         with self._connection.reading() as db:
             return Tally(*map(int, db.execute(query, [judge]).fetchone()))
 
-    def _page(self, source: str, after: int) -> list[dict[str, Any]]:
+    def _page(self, source: str, last_import: int | None, after: int) -> list[dict[str, Any]]:
+        query = f"{source} AND position > :after ORDER BY position LIMIT {_PAGE_ROWS}"
         with self._connection.reading() as db:
-            return list(db.query(f"{source} AND position > ? ORDER BY position LIMIT ?", [after, _PAGE_ROWS]))
+            return list(db.query(query, {"last_import": last_import, "after": after}))

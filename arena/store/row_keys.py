@@ -5,6 +5,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
 _KEY_BYTES = 8  # as many as an SQLite integer has
 
 
@@ -16,6 +20,25 @@ def row_key(cells: Iterable[tuple[str, Any]]) -> int:
     filled = {column: _as_stored(value) for column, value in cells if value is not None}
     digest = hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).digest()
     return int.from_bytes(digest[:_KEY_BYTES], signed=True)
+
+
+def row_keys(rows: pd.DataFrame) -> NDArray[np.int64]:
+    """The `row_key` of every row. It writes the same JSON a column at a time, which is several times as fast."""
+    columns = [_json_members(name, rows[name]) for name in sorted(rows.columns)]
+    texts = ("".join(members).removeprefix(", ") for members in zip(*columns, strict=True))
+    digests = [hashlib.sha256(f"{{{text}}}".encode()).digest()[:_KEY_BYTES] for text in texts]
+    return np.frombuffer(b"".join(digests), ">i8").astype(np.int64)
+
+
+def _json_members(name: str, column: "pd.Series[Any]") -> list[str]:
+    """Each cell as `, "name": value`, or as nothing if it is empty."""
+    codes, distinct = pd.factorize(column)
+    values = [_as_stored(value) for value in distinct.tolist()]
+    lines = json.dumps(values, separators=("\n", ":"))[1:-1].split("\n")  # JSON escapes a value's own line breaks
+    start = f", {json.dumps(name)}: "
+    members = np.array([*(start + line for line in lines), ""], object)
+    cells: list[str] = members[codes].tolist()  # an empty cell's code is -1, which takes the last
+    return cells
 
 
 def _as_stored(value: Any) -> Any:

@@ -9,6 +9,9 @@ from sqlite_utils import Database
 from arena.records import SIDES
 from ranking.toolkit import count_style
 
+IMPORTED_BY_VOTER = "part IN (SELECT id FROM import_parts) AND voter = ?1"
+"""Picks a voter's rows of `imported_votes`, whether readers see them or not. The index needs the parts named."""
+
 
 def stamp(time: datetime) -> str:
     """A time as it is stored."""

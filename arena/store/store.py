@@ -7,6 +7,7 @@ from arena.store.battles import Battles
 from arena.store.boards import Boards
 from arena.store.connection import Connection
 from arena.store.erasure import Erasure
+from arena.store.imports import Imports
 from arena.store.judgements import Judgements
 from arena.store.ledger import Ledger
 from arena.store.logs import Logs
@@ -18,7 +19,7 @@ _SECRET_BYTES = 32
 
 
 class Store:
-    """Each method of a part is one transaction, on disk when it returns.
+    """Each method of a part is one transaction, on disk when it returns. Only an import takes many.
 
     Code on the event loop makes every write as `await store.write(store.part.method, *arguments)`. It reads by key
     directly, since in WAL mode that never waits, and costs less than the trip to a thread.
@@ -31,6 +32,7 @@ class Store:
         self.battles = Battles(self._connection)
         self.boards = Boards(self._connection)
         self.erasure = Erasure(self._connection)
+        self.imports = Imports(self._connection, path)
         self.judgements = Judgements(self._connection)
         self.ledger = Ledger(self._connection)
         self.logs = Logs(self._connection)

@@ -5,11 +5,11 @@ from typing import Any
 
 from arena.errors import SetupError
 from arena.store.connection import Connection
-from arena.store.rows import first, insert, stamp
+from arena.store.rows import IMPORTED_BY_VOTER, first, insert, stamp
 
-_KNOWN = """
+_KNOWN = f"""
     SELECT 1 FROM consents WHERE voter = ?1
-    UNION SELECT 1 FROM imported_votes WHERE voter = ?1
+    UNION SELECT 1 FROM imported_votes WHERE {IMPORTED_BY_VOTER}
     UNION SELECT 1 FROM rulings WHERE voter = ?1
 """
 
@@ -40,6 +40,7 @@ class Voters:
             if excluded == was_excluded:
                 raise SetupError(f"{voter} is {'already' if excluded else 'not'} excluded.")
             insert(db, "rulings", {"voter": voter, "excluded": excluded, "reason": reason, "time": stamp(now)})
+        with self._connection.reading() as db:  # it may take a scan, which no vote should wait for
             return int(first(db, "SELECT total(count) FROM vote_log WHERE voter = ?", [voter]))
 
     def busiest(self, most: int) -> list[dict[str, Any]]:

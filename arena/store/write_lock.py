@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_POLL_SECONDS = 0.002
+POLL_SECONDS = 0.002
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def write_lock(path: Path, seconds: float) -> Iterator[None]:
         while not _take(file):
             if time.monotonic() > deadline:
                 raise sqlite3.OperationalError("database is locked")
-            time.sleep(_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
         yield
     finally:
         fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough while a child that is being started shares the file

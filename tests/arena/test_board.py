@@ -11,13 +11,12 @@ import pytest
 import ranking
 from arena.board.leaderboard import Leaderboard
 from arena.store.boards import Fitted
-
-COLUMNS = ["model_a", "model_b", "winner", "count"]
+from tests.support.history import add_votes
 
 
 @pytest.fixture
 async def fitted(store):
-    store.logs.add("simulated", COLUMNS, [("ash", "<b>irch", "model_a", 30), ("ash", "<b>irch", "model_b", 10)])
+    add_votes(store, [("ash", "<b>irch", "model_a", 30), ("ash", "<b>irch", "model_b", 10)])
     leaderboard = Leaderboard(store)
     await leaderboard.refresh()
     return await leaderboard.latest()
@@ -37,7 +36,7 @@ async def test_a_refit_that_fails_or_is_cut_short_leaves_the_last_board(store, f
     broken.write_text(f"#!/bin/sh\n{script}\n")
     broken.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(broken))
-    store.logs.add("simulated", COLUMNS, [("ash", "oak", "tie", 1)])
+    add_votes(store, [("ash", "oak", "tie", 1)])
     leaderboard = Leaderboard(store)
     await leaderboard.refresh()
     latest = await leaderboard.latest()

@@ -11,6 +11,7 @@ from arena.models.entrant import Entrant
 from arena.records import Verdict
 from serving.chat import Sampling
 from tests.support.commands import ArenaProcess, write_config
+from tests.support.history import add_votes
 from tests.support.scripted import Script
 from tests.support.volunteer import Volunteer
 
@@ -112,7 +113,7 @@ def test_taking_private_out_of_the_config_publishes_nothing(store, ring):
 )
 def test_publishing_says_what_the_board_then_shows(store, ring, others, voted, said, variants):
     store.ledger.enrol([variant("a"), *others], 3, ring.clock())
-    store.logs.add("simulated", ["model_a", "model_b", "winner", "count"], [(*voted, "tie", 40)])
+    add_votes(store, [(*voted, "tie", 40)])
     output = models(store.path, "publish", "a").stdout
     assert said in output and ("Under codenames" in output) is ("Under codenames" in said)
     (row,) = ranking.rank(store.path, public=True).rows

@@ -27,6 +27,7 @@ from arena.web.render.scene import scene
 from ranking import fit, rank
 from serving.toolkit import Sampling
 from tests.support.commands import query, write_config
+from tests.support.history import add_votes
 from tests.support.scripted import Script
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -212,7 +213,7 @@ def test_votes_imported_under_a_codename_are_that_models(store):
     store.ledger.enrol([Entrant("hush", "hush", Sampling(), provider="H", private=True)], 3, START)
     codename = store.ledger.models()[0]["codename"]
     votes = [("ash", "hush", "tie", 1), (codename, "ash", "tie", 1)]
-    store.logs.add("simulated", ["model_a", "model_b", "winner", "count"], votes)
+    add_votes(store, votes)
     board = rank(store.path, public=True)
     assert [(row.model, row.votes) for row in board.rows] == [("ash", 2)]
     assert [variant.codename for variant in board.unpublished] == [codename]
@@ -220,7 +221,7 @@ def test_votes_imported_under_a_codename_are_that_models(store):
 
 def test_a_model_table_from_a_file_cannot_publish_what_the_database_hides(store, tmp_path):
     store.ledger.enrol([Entrant("hush", "hush", Sampling(), provider="H", private=True)], 3, START)
-    store.logs.add("simulated", ["model_a", "model_b", "winner", "count"], [("ash", "hush", "tie", 1)])
+    add_votes(store, [("ash", "hush", "tie", 1)])
     (tmp_path / "prices.csv").write_text("model,price\nash,1\n")
     flags = [store.path, "--models", tmp_path / "prices.csv", "--out", tmp_path / "site"]
     result = CliRunner().invoke(fit.app, list(map(str, flags)))

@@ -4,8 +4,12 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+import pandas as pd
+
+from arena.exchange.import_rows import as_rows
 from arena.models.entrant import Entrant
 from arena.store import Store
+from arena.store.imports import Draft
 from serving.chat import Sampling
 
 MODELS = 30
@@ -42,6 +46,15 @@ UPDATE changes SET revision = {votes};
 {with_rules}
 COMMIT;
 """
+
+
+def add_votes(store, votes):
+    """Imports simulated votes, each given as two models, a winner and a count."""
+    table = pd.DataFrame(votes, columns=["model_a", "model_b", "winner", "count"])
+    draft = Draft("simulated", "votes.csv")
+    with store.imports.editing() as editor:
+        editor.add(draft, as_rows(table, draft.source))
+        editor.publish(draft, [], datetime.now(UTC))
 
 
 def fill_with_votes(path, votes, words=2):

@@ -1,0 +1,146 @@
+"""Times imports of simulated votes, and a live writer beside them: `python -m tests.benchmarks.imports`."""
+
+import argparse
+import os
+import select
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from tests.benchmarks.speed import ONE_THREAD
+
+OWN = (sys.executable, "-m", "tests.benchmarks.imports")
+SECONDS_BETWEEN_BATTLES = 0.05
+MONTH_SECONDS = 30 * 24 * 3600
+
+
+def write_logs(folder, votes):
+    """Two months of 20 columns, and the first again with one winner corrected."""
+    import numpy as np
+    import pandas as pd
+
+    from tests.support.votes import simulated_votes
+
+    for month, name in enumerate(["january", "february"]):
+        random = np.random.default_rng(month)
+        log, _ = simulated_votes(month, models=130, votes=votes, voters=votes // 10, length=0.25)
+        log["battle_id"] = [random.bytes(16).hex() for _ in range(votes)]
+        seconds = MONTH_SECONDS * (month + np.sort(random.random(votes)))
+        log["time"] = pd.Timestamp("2026-01-01", tz="UTC") + pd.to_timedelta(seconds, "s").round("ms")
+        log["turn"] = random.integers(1, 4, votes)
+        log["category"] = random.choice(["code", "maths", "writing"], votes)
+        log["language"] = random.choice(["en", "de", "zh"], votes)
+        log["seconds_to_vote"] = random.lognormal(3, 1, votes).round(3)
+        log["draw_probability"] = 2 / 130 / 129
+        log["source"] = "simulated"
+        log.to_csv(folder / f"{name}.csv", index=False)
+        if name == "january":
+            log.loc[log["winner"].ne("tie").idxmax(), "winner"] = "tie"
+            log.to_csv(folder / "corrected.csv", index=False)
+
+
+def vote_until_told(database):
+    """Saves battles and votes as an arena does, until its input ends. Then it prints how long the writes took."""
+    from arena.models.entrant import Entrant
+    from arena.records import Answer, Battle, Draw, State, Turn, Verdict
+    from arena.store import Store, StoreError
+    from serving.chat import Sampling
+
+    now = datetime.now(UTC)
+    names = ("ash", "birch")
+    entrants = tuple(Entrant(name, name, Sampling()) for name in names)
+    turn = Turn("A simulated prompt", (Answer("A simulated answer", finish_reason="stop"),) * 2)
+    milliseconds = []
+    refused = 0
+
+    def timed(write, *arguments):
+        start = time.monotonic()
+        try:
+            write(*arguments)
+        finally:
+            milliseconds.append(1000 * (time.monotonic() - start))
+
+    with closing(Store(database)) as store:
+        store.ledger.enrol(entrants, 0, now)
+        store.voters.add_consent("ann", "1", "simulated", now)
+        print("ready", flush=True)
+        while not select.select([sys.stdin], [], [], SECONDS_BETWEEN_BATTLES)[0]:
+            battle = Battle(uuid4().hex, "ann", entrants, State.ANSWERING, (turn,))
+            answered = replace(battle, state=State.READY)
+            try:
+                timed(store.battles.add, battle, Draw(names, 1, names, "uniform"), {}, "1", now)
+                timed(store.battles.finish_turn, answered, now)
+                timed(store.battles.add_vote, answered, Verdict.A, None, 20, now)
+            except StoreError:
+                refused += 1
+    milliseconds.sort()
+    print(f"{milliseconds[len(milliseconds) * 99 // 100]:.0f} | {milliseconds[-1]:.0f} | {refused}")
+
+
+def report(task, arguments, database, status=0, tree=None):
+    """Runs a command of the code in `tree` beside a live writer, prints a row, and returns its CPU seconds."""
+    env = os.environ | ONE_THREAD | {"PYTHONPATH": str(tree or Path.cwd())}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-P", __file__, "--vote", database], env=env, **pipes) as writer:
+        assert writer.stdout.readline() == "ready\n"
+        start = time.monotonic()
+        command = [sys.executable, "-m", "arena", *map(str, arguments), "--db", database]
+        process = subprocess.Popen(command, cwd=tree, env=env, stdout=sys.stderr)
+        _, ending, usage = os.wait4(process.pid, 0)
+        elapsed = time.monotonic() - start
+        waits, _ = writer.communicate()
+    assert os.waitstatus_to_exitcode(ending) == status, command
+    seconds = usage.ru_utime + usage.ru_stime
+    print(f"| {task} | {seconds:.1f} | {elapsed:.1f} | {usage.ru_maxrss / 1024:.0f} | {waits.strip()} |", flush=True)
+    return seconds
+
+
+def compare(folder, released):
+    def importing(name, *flags):
+        return ["import", folder / f"{name}.csv", "--source", "simulated", *flags]
+
+    database = folder / "arena.db"
+    print("| Task | CPU seconds | Seconds | Peak MB | A live write's ms, 99th percentile | Worst | Refused |")
+    print("|---|---|---|---|---|---|---|")
+    ours = report("An import", importing("january"), database)
+    report("The same file again", importing("january"), database)
+    report("A changed file, refused", importing("corrected"), database, status=2)
+    report("That file with `--replace`", importing("corrected", "--replace"), database)
+    report("The next month's file", importing("february"), database)
+    report("Removing it", ["imports", "remove", 4], database)
+    if released:
+        tree = folder / "released"
+        tree.mkdir()
+        subprocess.run(
+            ["tar", "-x", "-C", tree], input=subprocess.check_output(["git", "archive", released]), check=True
+        )
+        theirs = report(f"An import by {released}", importing("january"), folder / "released.db", tree=tree)
+        print(f"\nOurs over theirs, in CPU seconds: {ours / theirs:.2f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--votes", type=int, default=1_000_000)
+    parser.add_argument("--released", metavar="COMMIT", help="also time an import by this commit")
+    parser.add_argument("--write", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--vote", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.write:
+        write_logs(options.write, options.votes)
+    elif options.vote:
+        vote_until_told(options.vote)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            # A child's peak starts from its parent's memory, so the logs are made in a process of their own.
+            subprocess.run([*OWN, "--write", folder, "--votes", str(options.votes)], check=True)
+            compare(Path(folder), options.released)
+
+
+if __name__ == "__main__":
+    main()
