@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from arena.errors import SetupError
 from arena.exchange.changed_files import Earlier, NewRows
 from arena.exchange.import_rows import OPTIONAL_COLUMNS, as_rows
 from arena.exchange.known_rows import KnownRows
+from arena.store.imported_rows import ImportedRows
 from arena.store.imports import Draft, Import, ImportEditor
 from ranking import VoteLog
 from ranking.toolkit import MAX_MODELS, read_in_batches
@@ -76,40 +76,35 @@ def import_file(job: Job, editor: ImportEditor, now: datetime, advance: Callable
     staying, going = ([], earlier) if is_replacing else (earlier, [])
     _check_can_be_ranked(job, editor.models_that_count(without_source=job.source if is_replacing else None))
 
-    known = KnownRows([editor.rows.keys(each.number) for each in staying])
+    known = KnownRows(editor.rows.digests(each.number for each in staying))
     draft = Draft(job.source, job.recorded_file)
     outcome = Outcome()
     for batch in read_in_batches(job.log, OPTIONAL_COLUMNS):
-        rows = _new_rows(batch, job.source, known, outcome)
-        editor.add(draft, rows)
+        editor.add(draft, _new_rows(batch, job.source, known, outcome.left_out))
         advance(len(batch))
     outcome.added = draft.rows
+    outcome.known = known.met
     outcome.of_erased = draft.rows_of_erased
     if not (outcome.added or outcome.known or outcome.of_erased):
         raise _no_votes(job)
 
-    unmet = known.unmet()
-    if job.mode is Mode.CHECK and draft.number and draft.rows and len(unmet):
-        new = NewRows(editor.rows.traces(draft.number), rows_in_file=outcome.added + outcome.known)
-        _check_is_unchanged(job, new, editor, staying, unmet)
-    for each in staying:
-        if len(unmet) and each.file == draft.file:
-            outcome.gone += int(np.isin(editor.rows.keys(each.number)["id"], unmet).sum())
+    if known.unmet:
+        if job.mode is Mode.CHECK:
+            _check_is_unchanged(job, draft, editor.rows, staying, known)
+        outcome.gone = _count_gone(job, editor.rows, staying, known)
     outcome.replaced = editor.publish(draft, going, now)
     return outcome
 
 
-def _new_rows(batch: pd.DataFrame, source: str, known: KnownRows, outcome: Outcome) -> pd.DataFrame:
-    """The batch's rows that are to be stored. The others are counted in `outcome`."""
+def _new_rows(batch: pd.DataFrame, source: str, known: KnownRows, left_out: Counter[str]) -> pd.DataFrame:
+    """The batch's rows that are to be stored. Unusable votes are counted in `left_out`."""
     for reason in _NOT_STORED:
-        outcome.left_out[reason] += int(batch["count"][batch["excluded"] == reason].sum())
+        left_out[reason] += int(batch["count"][batch["excluded"] == reason].sum())
     usable = batch[~batch["excluded"].isin(_NOT_STORED)]
     if usable.empty:
         return usable
     rows = as_rows(usable, source)
-    is_known = known.meet(rows["digest"].to_numpy())
-    outcome.known += int(is_known.sum())
-    return rows[~is_known]
+    return rows[~known.meet(rows["digest"].to_numpy())]
 
 
 def _check_can_be_ranked(job: Job, other_models: Iterable[str]) -> None:
@@ -130,19 +125,19 @@ def _check_can_be_ranked(job: Job, other_models: Iterable[str]) -> None:
 
 
 def _check_is_unchanged(
-    job: Job, new: NewRows, editor: ImportEditor, imports: Sequence[Import], unmet: NDArray[np.int64]
+    job: Job, draft: Draft, rows: ImportedRows, imports: Sequence[Import], known: KnownRows
 ) -> None:
+    """Refuses a draft whose rows seem to stand for some that the source has, and the file lacks."""
+    new = _summarised(draft, rows, known)
+    if new is None:
+        return
+    in_file = known.only_met()
     for each in imports:
-        traces = editor.rows.traces(each.number)
-        is_lost = np.isin(traces["id"], unmet)
+        traces = rows.traces(each.number)
+        is_lost = ~in_file.meet(traces["digest"])
         if not is_lost.any():
             continue
-        earlier = Earlier(
-            kept=traces[~is_lost],
-            lost=traces[is_lost],
-            is_same_file=each.file == job.recorded_file,
-            is_one_file=each.file is not None,
-        )
+        earlier = Earlier(traces, is_lost, is_same_file=each.file == draft.file, is_one_file=each.file is not None)
         if sign := new.sign_of_change(earlier):
             raise SetupError(
                 f"{job.file} looks like a changed version of import {each.number}: {sign}. "
@@ -150,6 +145,20 @@ def _check_is_unchanged(
                 f"Pass --replace to put it in place of all that {job.source} has brought. "
                 "If these are other votes, pass --append, or another --source."
             )
+
+
+def _summarised(draft: Draft, rows: ImportedRows, known: KnownRows) -> NewRows | None:
+    """The draft's rows as they are stored, unless there are none."""
+    if draft.number is None:
+        return None
+    traces = rows.traces(draft.number)
+    return NewRows(traces, rows_in_file=len(traces) + known.met) if len(traces) else None
+
+
+def _count_gone(job: Job, rows: ImportedRows, imports: Sequence[Import], known: KnownRows) -> int:
+    """How many rows came from this same file, which no longer has them."""
+    digests = rows.digests(each.number for each in imports if each.file == job.recorded_file)
+    return int(np.count_nonzero(~known.only_met().meet(digests)))
 
 
 def _no_votes(job: Job) -> SetupError:

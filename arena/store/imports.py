@@ -110,13 +110,14 @@ class ImportEditor:
 
     def add(self, draft: Draft, rows: pd.DataFrame) -> None:
         """Writes rows that have columns of `imported_votes`, among them `digest`."""
-        names = ["source", "part", *rows.columns]
-        statement = f"INSERT INTO imported_votes ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+        rows = rows.assign(source=draft.source)
+        names = ", ".join(rows.columns)
+        marks = ", ".join("?" * len(rows.columns))
         for cells in _parts(rows):
             with self._connection.writing_one_of_many() as db:
                 part = _new_part(db, draft)
                 kept = _without_erased(db, cells, list(rows.columns))
-                db.conn.executemany(statement, [(draft.source, part, *row) for row in kept])
+                db.conn.executemany(f"INSERT INTO imported_votes (part, {names}) VALUES ({part}, {marks})", kept)
             draft.rows += len(kept)
             draft.rows_of_erased += len(cells) - len(kept)
 
@@ -153,9 +154,10 @@ def _parts(rows: pd.DataFrame) -> Iterator[list[tuple[Any, ...]]]:
     text_bytes = int(rows.select_dtypes("str").memory_usage().sum())
     parts = max(len(rows) / _PART_ROWS, text_bytes / _PART_TEXT_BYTES)
     size = math.ceil(len(rows) / math.ceil(parts))
-    columns = [rows[name].to_numpy().tolist() for name in rows.columns]
+    columns = [rows[name].to_numpy() for name in rows.columns]
     for start in range(0, len(rows), size):
-        yield list(zip(*(column[start : start + size] for column in columns), strict=True))
+        cells = [column[start : start + size].tolist() for column in columns]
+        yield list(zip(*cells, strict=True))
 
 
 def _new_part(db: Database, draft: Draft) -> int | None:

@@ -25,15 +25,17 @@ def row_key(cells: Iterable[tuple[str, Any]]) -> int:
 def row_keys(rows: pd.DataFrame) -> NDArray[np.int64]:
     """The `row_key` of every row. It writes the same JSON a column at a time, which is several times as fast."""
     columns = [_json_members(name, rows[name]) for name in sorted(rows.columns)]
-    texts = ("".join(members).removeprefix(", ") for members in zip(*columns, strict=True))
-    digests = [hashlib.sha256(f"{{{text}}}".encode()).digest()[:_KEY_BYTES] for text in texts]
+    texts = ("{" + "".join(members).removeprefix(", ") + "}" for members in zip(*columns, strict=True))
+    digests = [hashlib.sha256(text.encode()).digest()[:_KEY_BYTES] for text in texts]
     return np.frombuffer(b"".join(digests), ">i8").astype(np.int64)
 
 
 def _json_members(name: str, column: "pd.Series[Any]") -> list[str]:
     """Each cell as `, "name": value`, or as nothing if it is empty."""
     codes, distinct = pd.factorize(column)
-    values = [_as_stored(value) for value in distinct.tolist()]
+    values = distinct.to_numpy().tolist()
+    if pd.api.types.is_float_dtype(column):
+        values = [_as_stored(value) for value in values]
     lines = json.dumps(values, separators=("\n", ":"))[1:-1].split("\n")  # JSON escapes a value's own line breaks
     start = f", {json.dumps(name)}: "
     members = np.array([*(start + line for line in lines), ""], object)
