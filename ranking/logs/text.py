@@ -15,8 +15,9 @@ _METADATA = {
 
 
 def plain_text(cell: object) -> str:
-    """The cell's text as it is, or an empty one if it is missing."""
-    return "" if is_missing(cell) else str(cell)
+    """The cell's text, or an empty one if it is missing. JSON can carry a lone surrogate, which becomes U+FFFD."""
+    text = "" if is_missing(cell) else str(cell)
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def turn_list(cell: object) -> list[str]:
