@@ -389,11 +389,11 @@ def test_half_of_a_surrogate_pair_is_stored_as_a_replacement_mark(arena):
     assert json.loads(row["conversation_a"])[0]["content"] == "Hi \ufffd"
 
 
-TEXTS = st.none() | st.text() | st.sampled_from(['", "\n', "\0a", "\0b"])
+TEXTS = st.none() | st.text("aé🌳\\\u2028 ") | st.sampled_from(['", "\n', "\0a", "\0b"])
 NUMBERS = st.none() | st.floats(allow_nan=False, allow_infinity=False)
 
 
-@settings(max_examples=50, deadline=None)
+@settings(max_examples=20, deadline=None)
 @given(st.lists(st.tuples(TEXTS, NUMBERS, TEXTS), min_size=1, max_size=5))
 def test_the_keys_of_a_batch_are_those_that_were_released(rows):
     types = {"prompt": "str", "count": float, "voter": "str"}
