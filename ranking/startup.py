@@ -16,6 +16,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this makes the new objects old, which spares them the next collection
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

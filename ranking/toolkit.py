@@ -2,8 +2,9 @@
 
 from ranking.board.disclosure import Disclosure
 from ranking.board.families import draw_group
-from ranking.board.selection import period
+from ranking.board.selection import MAX_MODELS, period
 from ranking.board.variants import choices
+from ranking.logs.batches import Batches
 from ranking.logs.columns import STYLE
 from ranking.logs.prompts import Prompt, read_prompts
 from ranking.logs.style import count_style
@@ -15,7 +16,9 @@ from ranking.report.stored import StoredReport
 from ranking.wording import describe_exclusions, listed, plural
 
 __all__ = [
+    "MAX_MODELS",
     "STYLE",
+    "Batches",
     "Disclosure",
     "Prompt",
     "StoredReport",

@@ -16,6 +16,7 @@ from arena.store.boards import Fitted
 from ranking.toolkit import StoredReport
 
 _VOTES_A_SECOND_OF_REST = 2000  # so that a large arena is not always refitting
+_MOST_REST_OVER_WORK = 20  # the revision also counts the votes of imports that have been removed
 _REST_AFTER_FAILURE_SECONDS = 30
 
 _log = logging.getLogger(__name__)
@@ -75,7 +76,8 @@ class Leaderboard:
             if report:
                 await asyncio.to_thread(_rendered, report)
             await self._store.write(self._store.boards.save, Fitted(revision, started, report))
-            rest = revision / _VOTES_A_SECOND_OF_REST
+            seconds = (datetime.now(UTC) - started).total_seconds()
+            rest = min(revision / _VOTES_A_SECOND_OF_REST, seconds * _MOST_REST_OVER_WORK)
         except (OSError, ValueError, StoreError) as error:
             _log.error("The standings were not refitted: %s", error)
             rest = _REST_AFTER_FAILURE_SECONDS

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ranking.logs.style import FEATURES, count_style
 from ranking.logs.tables.table import key
-from ranking.logs.text import TURN_BREAK, messages, metadata_count, said_by, turns_of
+from ranking.logs.text import TURN_BREAK, messages, metadata_count, plain_text, said_by, turns_of
 from ranking.logs.times import times
 from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels, optional_texts
 
@@ -134,7 +134,7 @@ class _Part:
 
         def as_text(cell: object) -> object:
             is_text = isinstance(cell, str) and source in self._plain
-            return cell if is_text else TURN_BREAK.join(turns_of(role, cell))
+            return plain_text(cell) if is_text else TURN_BREAK.join(turns_of(role, cell))
 
         if column.dtype == object or source not in self._plain:
             column = column.astype(object).map(as_text, na_action="ignore")

@@ -1,9 +1,14 @@
 """How one source was read, which every command says in a line."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import pandas as pd
 
 from ranking.logs.tables.table import key
+from ranking.logs.verdicts import votes_by_reason
 from ranking.wording import describe_exclusions, listed, plural
 
 _MOST_UNUSED_LISTED = 8
@@ -21,6 +26,12 @@ class Reading:
     doubtful_tally: str | None = None  # a column that was not used, and may hold counts
     votes: int = 0
     left_out: Mapping[str, int] = field(default_factory=dict)  # votes, by reason
+
+    def with_votes_of(self, rows: pd.DataFrame) -> Self:
+        """The reading with these further rows of the log's table in its totals."""
+        count = rows["count"].to_numpy()
+        left_out = Counter(self.left_out) + Counter(votes_by_reason(pd.Categorical(rows["excluded"]), count))
+        return replace(self, votes=self.votes + int(count.sum()), left_out=left_out)
 
     def __str__(self) -> str:
         dashes = ', with "-" as a tie' if self.has_dashes else ""

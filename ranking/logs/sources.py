@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ranking.errors import InputError
-from ranking.logs.advice import advice_for
 from ranking.logs.columns import ColumnReader, origin
-from ranking.logs.layouts.square import SQUARE, as_cells
 from ranking.logs.plan import NoLayoutError, Plan, plan_for
 from ranking.logs.reading import Reading
 from ranking.logs.request import Request
@@ -75,7 +73,7 @@ class SourceReader:
         try:
             first = next(tables)
         except NoLayoutError as error:
-            yield self._square(error), Plan(SQUARE, columns={}, roles={})
+            yield self._square(error)
             return
         planned = map(self._planned, chain([first], tables))
         layout = plan_for(first.headings, self._request).layout
@@ -91,8 +89,11 @@ class SourceReader:
         frame = without_filler(frame, header=[plan.columns[name] for name in plan.layout.required])
         return replace(table, frame=frame), plan
 
-    def _square(self, error: NoLayoutError) -> Table:
+    def _square(self, error: NoLayoutError) -> tuple[Table, Plan]:
         """The cells of a square table of wins. Any other table is refused, with the flags that would read it."""
+        from ranking.logs.advice import advice_for  # here, since few logs need them
+        from ranking.logs.layouts.square import SQUARE, as_cells
+
         try:
             sample = next(read_parts(self._source, replace(self._query(None), part_rows=_SAMPLE_ROWS)))
         except InputError:
@@ -100,7 +101,7 @@ class SourceReader:
         cells = as_cells(sample)
         if cells is None:
             raise InputError(f"{error} {advice_for(sample, self._request)}") from None
-        return cells
+        return cells, Plan(SQUARE, columns={}, roles={})
 
     def _votes(self, table: Table, plan: Plan) -> Iterator[pd.DataFrame]:
         frame, layout_faults = plan.layout.reshape(table.frame)

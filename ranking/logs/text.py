@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ranking.logs.tables.table import key
-from ranking.logs.values import field, is_missing, label, nested
+from ranking.logs.values import field, is_missing, label, nested, valid_text
 
 TURN_BREAK = "\n\n"
 _ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant"}  # as ShareGPT and others call them
@@ -18,14 +18,14 @@ _METADATA = {
 
 def plain_text(cell: object) -> str:
     """The cell's text as it is, or an empty one if it is missing."""
-    return "" if is_missing(cell) else str(cell)
+    return "" if is_missing(cell) else valid_text(str(cell))
 
 
 def turn_list(cell: object) -> list[str]:
     """The text of each turn, from a JSON list of turns or from the plain text of one."""
     turns = nested(cell)
     if isinstance(turns, list) and all(turn is None or isinstance(turn, str) for turn in turns):
-        return [turn or "" for turn in turns]
+        return [plain_text(turn) for turn in turns]
     return [plain_text(cell)]
 
 

@@ -61,9 +61,15 @@ def label(value: object) -> str:
     return str(value)
 
 
+def valid_text(text: str) -> str:
+    """The text with U+FFFD for any half of a surrogate pair, which JSON can carry and UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def _tidy_text(text: str) -> str:
     if text.isascii() and text[:1].isalnum():  # the quick way, for nearly every cell
         return text.rstrip()
+    text = valid_text(text)
     quoted = _SPACED_QUOTES.fullmatch(text)
     if quoted:  # a space after the separator hides quotes from a CSV parser
         text = quoted[1]
@@ -75,7 +81,7 @@ def labels(column: Column, tidy: Callable[[str], str] = str) -> pd.Categorical:
     """Reads a column as tidy text, in which an empty cell is missing. `tidy` is a further step for each `label`."""
     try:
         codes, distinct = pd.factorize(column)
-    except TypeError:  # lists or objects, which cannot be hashed
+    except (TypeError, UnicodeError):  # lists, objects or invalid text, which cannot be hashed
         codes, distinct = pd.factorize(column.map(label))
     tidied = np.array([tidy(label(value)) or None for value in distinct.tolist()], object)
     new_codes, categories = pd.factorize(tidied)  # tidying can make two values one

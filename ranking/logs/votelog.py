@@ -20,7 +20,7 @@ from ranking.logs.stacking import stacked
 from ranking.logs.tables.database import is_database
 from ranking.logs.tables.files import Source, is_database_file
 from ranking.logs.tables.table import UTF8
-from ranking.logs.verdicts import VERDICT_COLUMNS, votes_by_reason, with_reasons
+from ranking.logs.verdicts import VERDICT_COLUMNS, with_reasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ def read(request: Request) -> VoteLog:
     if "battle_id" not in request.optional:
         table = table.drop(columns="battle_id", errors="ignore")
     warnings += [_ask_about_tally(reading) for reading in readings if reading.doubtful_tally]
-    warnings += _caveats(table)
+    warnings += caveats(table)
     readings = _with_totals(readings, table)
     if request.judge is not None and not table.empty:
         table = by_judge(table, request.judge)
@@ -130,10 +130,7 @@ def _with_totals(readings: Iterable[Reading], table: pd.DataFrame) -> list[Readi
     totalled = []
     start = 0
     for reading in readings:
-        rows = table.iloc[start : start + reading.rows]
-        count = rows["count"].to_numpy()
-        left_out = votes_by_reason(pd.Categorical(rows["excluded"]), count)
-        totalled.append(replace(reading, votes=int(count.sum()), left_out=left_out))
+        totalled.append(reading.with_votes_of(table.iloc[start : start + reading.rows]))
         start += reading.rows
     return totalled
 
@@ -145,18 +142,16 @@ def _ask_about_tally(reading: Reading) -> str:
     )
 
 
-def _caveats(table: pd.DataFrame) -> list[str]:
+def caveats(table: pd.DataFrame) -> list[str]:
     """Warnings that the votes may not be what they are taken for."""
-    caveats = []
+    found = []
     if "source" in table and (table["source"] == "simulated").any():
-        caveats.append("These votes are simulated.")
+        found.append("These votes are simulated.")
     if "source" in table and (table["source"] == MODEL_LABELLED).any():
-        caveats.append("These verdicts are model-labelled: they are a judge's, not people's.")
+        found.append("These verdicts are model-labelled: they are a judge's, not people's.")
     if "time" in table and (table["time"] < pd.Timestamp("1990", tz="UTC")).any():
-        caveats.append(
-            "Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME."
-        )
-    return caveats
+        found.append("Some times are before 1990. If that column is not when votes were cast, pass --column time=NAME.")
+    return found
 
 
 def _versions(sources: Iterable[Source]) -> dict[Path, FileVersion]:

@@ -8,7 +8,7 @@ import numpy as np
 from ranking.methods.comparisons import Floats, Ints
 
 _FEWEST_TO_APPROXIMATE = 5000  # variates a round; fewer are drawn exactly in no time
-_LEAST_SHAPE = 8  # from here on, the approximation's mean and variance are within 0.1%
+_LEAST_SHAPE = 4  # from here on, the approximation's mean and variance are within 0.5%
 _NORMAL_BITS = 12
 
 

@@ -6,6 +6,7 @@ import choix
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
@@ -17,6 +18,7 @@ from ranking.board.selection import select
 from ranking.board.settings import Settings
 from ranking.logs.style import count_style
 from ranking.methods.bootstrap import bootstrap
+from ranking.methods.gamma import GammaSums
 from ranking.methods.likelihood import Tally
 from ranking.methods.newton import RoundSolver, maximise
 from ranking.methods.paired import fit_paired
@@ -291,3 +293,15 @@ def test_style_is_counted_outside_code_blocks():
 def test_the_first_model_to_reach_thirty_votes_keeps_its_interval():
     votes = log(("ash", "birch", "model_a", 9), ("ash", "birch", "model_b", 7), ("ash", "cedar", "tie", 15))
     assert widths(by_model(votes)).min() > 50
+
+
+def test_gamma_sums_of_every_size_have_the_gamma_distribution():
+    shapes = np.array([0, 1, 3, 4, 9, 60, 5000])
+    slots = np.tile(shapes, 1000)  # enough for the large ones to be approximated
+    counts = np.zeros((len(slots), 200), np.float32)
+    GammaSums(mean=2.0 * slots, variance=4.0 * slots).add_to(counts, np.random.default_rng(0))
+    assert not counts[slots == 0].any() and counts[slots > 0].min() > 0
+    for shape in shapes[1:]:
+        drawn = counts[slots == shape].ravel().astype(float)
+        assert (drawn.mean(), drawn.var()) == approx((2 * shape, 4 * shape), rel=0.015)
+        assert scipy.stats.kstest(drawn, scipy.stats.gamma(shape, scale=2).cdf).statistic < 0.005

@@ -46,7 +46,7 @@ FORMATS = {
 def test_batches_are_slices_of_the_whole_log(save, monkeypatch, form):
     monkeypatch.setattr(batches, "_BATCH_ROWS", 3)
     monkeypatch.setattr(records, "_CHUNK_CHARS", 7)
-    parts = list(batches.read_in_batches(ranking.read_votes(save(FORMATS[form]())), COLUMNS))
+    parts = list(batches.Batches(ranking.read_votes(save(FORMATS[form]())), COLUMNS))
     table = pd.concat(parts)
     assert [len(part) for part in parts] == [3, 3, 3, 2]
     assert list(table["winner"]) == ["model_a"] * 9 + ["model_b", "model_a"]
@@ -61,7 +61,7 @@ def test_faults_are_counted_over_all_parts_and_the_first_is_named(save, monkeypa
     times = ["2026-01-01"] * 4 + ["soon"] + ["2026-01-01"] * 5 + ["later"]
     log = ranking.read_votes(save(VOTES.assign(time=times).to_csv()))
     with pytest.raises(ranking.InputError, match=r'line 6: time "soon".*Fix it and 1 more'):
-        list(batches.read_in_batches(log, COLUMNS))
+        list(batches.Batches(log, COLUMNS))
 
 
 def test_a_field_that_only_later_records_have_is_read(save, monkeypatch):

@@ -259,3 +259,12 @@ def test_a_comma_that_could_mark_thousands_or_decimals_is_refused(save):
     assert column(clear, "seconds_to_vote") == [1.5, 1.234, 1234, 1234.5, 1234.5, 1234.5]
     with pytest.raises(ranking.InputError, match="not clearly one"):
         column(save(with_column("seconds_to_vote", "1,234")), "seconds_to_vote")
+
+
+def test_half_a_surrogate_pair_is_replaced_wherever_json_carries_one(save):
+    half = "Hi \ud83d"
+    record = RECORDS[0] | {"prompt": half, "voter": half, "battle_id": half, "conversation_b": conversation(half)}
+    path = save(json.dumps([record | {"response_a": [half]}]))
+    names = ("prompt", "voter", "battle_id", "response_a", "response_b")
+    assert [column(path, name) for name in names] == [["Hi \ufffd"]] * len(names)
+    assert column(save(with_column("prompt", r'[""Hi \ud83d""]')), "prompt") == ["Hi \ufffd"]
