@@ -134,7 +134,7 @@ def _rows(
             rank=rank,
             rank_best=rank_best,
             rank_worst=rank_worst,
-            votes=int(played[model]),
+            votes=round(float(played[model])),
             group=int(groups[model]),
             provisional=bool(result.provisional[model]),
             profile=profiles[model],

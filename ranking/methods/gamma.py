@@ -41,7 +41,7 @@ class GammaSums:
         rounds = counts.shape[1]
         counts[self._exact] += self._scale * random.standard_gamma(self._shape, (len(self._exact), rounds), np.float32)
         if self._approximates:
-            root = _normal_quantiles().take(random.integers(2**_NORMAL_BITS, size=counts.shape, dtype=np.uint16))
+            root = _normal_quantiles().take(random.integers(2**_NORMAL_BITS, size=counts.shape))
             root *= self._root_spread
             root += self._root_mean
             counts += root * root * root
