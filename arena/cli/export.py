@@ -60,6 +60,8 @@ def export(
     typer.echo(f"Wrote {plural(contents.rows, 'row')} to {file}, with {plan.model_table.name} and {plan.card.name}.")
     if contents.withheld:
         typer.echo(f"Withheld the text of {plural(contents.withheld, 'battle')}: reported, or naming a private model.")
+    if contents.unsuited:
+        typer.echo(f"Left out {plural(contents.unsuited, 'battle')} without the text of two answers to one prompt.")
     if not contents.rows:
         warn([f"No vote suits this layout. {plan.shape.about}"])
     if of_unknown_privacy:

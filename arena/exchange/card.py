@@ -1,13 +1,15 @@
 """The data card that goes with an export."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
 
-from arena.exchange.layouts import Row
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from arena.exchange.plan import Plan
 from ranking.toolkit import describe_exclusions, for_markdown
 
@@ -18,7 +20,7 @@ _MASKING = (
     "disguised, local phone numbers of most countries, or anything that identifies someone by context. Read a sample "
     "before publishing. Style counts are of the text before masking."
 )
-_DAY = slice(len("2026-01-31"))
+_DAY_CHARS = len("2026-01-31")
 
 
 @dataclass
@@ -30,19 +32,22 @@ class Contents:
     sources: Counter[str] = field(default_factory=Counter)
     excluded: Counter[str] = field(default_factory=Counter)
     withheld: int = 0  # battles, of their text
+    unsuited: int = 0  # battles that count and were left out for lack of the text that the layout needs
 
     @property
     def rows(self) -> int:
         return self.sources.total()
 
-    def add(self, rows: Iterable[Row]) -> None:
-        for row in rows:
-            self.models.update((row["model_a"], row["model_b"]))
-            self.sources[row["source"]] += 1
-            if row["time"]:
-                self.days.add(row["time"][_DAY])
-            if row["excluded"]:
-                self.excluded[row["excluded"]] += 1
+    def add(self, batch: pa.RecordBatch) -> None:
+        self.models.update(_tally(batch["model_a"]), _tally(batch["model_b"]))
+        self.days.update(_tally(pc.utf8_slice_codeunits(batch["time"], 0, _DAY_CHARS)))
+        self.sources.update(_tally(batch["source"]))
+        self.excluded.update(_tally(batch["excluded"]))
+
+
+def _tally(column: pa.Array) -> dict[str, int]:
+    """How often the column has each text, other than an empty one."""
+    return {entry["values"]: entry["counts"] for entry in column.value_counts().to_pylist() if entry["values"]}
 
 
 def data_card(plan: Plan, contents: Contents, filters: dict[str, object], notices: Sequence[str]) -> str:

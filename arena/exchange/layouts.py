@@ -1,17 +1,18 @@
 """The shapes that an export can take."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 import pyarrow as pa
 
+from arena.exchange.batches import with_columns
+from arena.exchange.preference import with_pairs
+from arena.records import Verdict
+from arena.store.log_batches import MESSAGES
 from ranking.toolkit import STYLE
 
-Row = dict[str, Any]
-
-_MESSAGES = pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))
 _TIME = pa.timestamp("ms", "UTC")
 _OF_ANY_VERDICT = {
     **dict.fromkeys(("model_a", "model_b", "winner"), pa.string()),
@@ -25,9 +26,14 @@ _OF_ANY_VERDICT = {
     "excluded": pa.string(),
 }
 PLAIN = _OF_ANY_VERDICT | {"stopped_turns": pa.int64()}
-CONVERSATIONS = dict.fromkeys(("conversation_a", "conversation_b"), _MESSAGES)
+CONVERSATIONS = dict.fromkeys(("conversation_a", "conversation_b"), MESSAGES)
 TEXT = dict.fromkeys(("prompt", "response_a", "response_b"), pa.string()) | CONVERSATIONS
 JUDGED = _OF_ANY_VERDICT | {"winner_forward": pa.string(), "winner_swapped": pa.string(), "inconsistent": pa.int64()}
+
+
+def with_times_as_text(columns: dict[str, Any]) -> pa.Schema:
+    """The columns as they are stored, and as they stay until a format that has a type for times is written."""
+    return pa.schema({name: pa.string() if kind == _TIME else kind for name, kind in columns.items()})
 
 
 class Layout(StrEnum):
@@ -38,56 +44,41 @@ class Layout(StrEnum):
 
 @dataclass(frozen=True)
 class Shape:
-    """A layout's columns with their types, and how a stored row becomes its rows."""
+    """A layout's columns with their types, and how stored rows become its rows."""
 
     about: str
     columns: dict[str, Any]
     text_columns: dict[str, Any]
-    rows: Callable[[Row], Iterable[Row]]
+    arrange: Callable[[pa.RecordBatch], pa.RecordBatch] = lambda batch: batch
+    winners: tuple[Verdict, ...] = ()
+    """For a layout whose readers know nothing of exclusions or counts: each vote that counts and has one of these
+    winners gets a row, and no other does."""
 
 
-def _lmarena(row: Row) -> list[Row]:
-    """One row for each vote that counts, since its readers know nothing of exclusions or counts."""
-    if row["excluded"] or not row["winner"]:
-        return []
-    return [row | {"id": row["battle_id"], "judge": row["voter"], "timestamp": row["time"]}] * int(row["count"])
-
-
-def _preference(row: Row) -> list[Row]:
-    """The winning and losing answers of a vote that counts and has them."""
-    if row["excluded"] or row["winner"] not in {"model_a", "model_b"} or row["response_a"] is None:
-        return []
-    won, lost = ("a", "b") if row["winner"] == "model_a" else ("b", "a")
-    pair = {}
-    for name, side in (("chosen", won), ("rejected", lost)):
-        pair[name] = row[f"response_{side}"]
-        pair[f"{name}_model"] = row[f"model_{side}"]
-        pair[f"{name}_conversation"] = row[f"conversation_{side}"]
-    return [row | pair]
+def _lmarena(batch: pa.RecordBatch) -> pa.RecordBatch:
+    return with_columns(batch, {"id": batch["battle_id"], "judge": batch["voter"], "timestamp": batch["time"]})
 
 
 VERDICTS = Shape(
-    "One row for each battle that a model judged. These are model-labelled, and no person's votes.",
-    JUDGED,
-    {},
-    lambda row: [row],
+    "One row for each battle that a model judged. These are model-labelled, and no person's votes.", JUDGED, {}
 )
 SHAPES = {
-    Layout.ARENA: Shape("One row a vote, including excluded votes with their reasons.", PLAIN, TEXT, lambda row: [row]),
+    Layout.ARENA: Shape("One row a vote, including excluded votes with their reasons.", PLAIN, TEXT),
     Layout.LMARENA: Shape(
         "LMArena's columns. Excluded votes are left out, since its tools would count them.",
         dict.fromkeys(("id", "model_a", "model_b", "winner", "judge", "language", "category"), pa.string())
         | {"turn": pa.int64(), "timestamp": _TIME},
         CONVERSATIONS,
-        _lmarena,
+        arrange=_lmarena,
+        winners=tuple(Verdict),
     ),
     Layout.PREFERENCE: Shape(
-        "One row for each counted vote with a winner. Several turns are joined by blank lines; the "
-        "conversations keep them apart.",
-        dict.fromkeys(
-            ("prompt", "chosen", "rejected", "chosen_model", "rejected_model", "battle_id", "category"), pa.string()
-        ),
-        dict.fromkeys(("chosen_conversation", "rejected_conversation"), _MESSAGES),
-        _preference,
+        "One row for each counted vote with a winner and two answers to one prompt, as lists of messages. The prompt "
+        "is what the two conversations share, and chosen and rejected are how each went on.",
+        dict.fromkeys(("prompt", "chosen", "rejected"), MESSAGES)
+        | dict.fromkeys(("chosen_model", "rejected_model", "battle_id", "category"), pa.string()),
+        dict.fromkeys(("chosen_conversation", "rejected_conversation"), MESSAGES),
+        arrange=with_pairs,
+        winners=(Verdict.A, Verdict.B),
     ),
 }

@@ -2,20 +2,21 @@
 
 import csv
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from arena.errors import SetupError
-from arena.exchange.layouts import Row
+from arena.exchange.batches import Row
+from arena.exchange.layouts import TEXT
 from ranking.toolkit import for_spreadsheet
 
-Writer = Callable[[Path, dict[str, Any], Iterable[list[Row]]], None]
+Writer = Callable[[Path, dict[str, Any], Iterable[pa.RecordBatch]], None]
 
 
-def write_csv(path: Path, columns: dict[str, Any], batches: Iterable[list[Row]]) -> None:
+def write_csv_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     def cell(value: object) -> object:
         if isinstance(value, str):
             return for_spreadsheet(value)
@@ -24,27 +25,36 @@ def write_csv(path: Path, columns: dict[str, Any], batches: Iterable[list[Row]])
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(columns)
-        for batch in batches:
-            writer.writerows([cell(row[name]) for name in columns] for row in batch)
+        writer.writerows([cell(row[name]) for name in columns] for row in rows)
 
 
-def _write_json_lines(path: Path, columns: dict[str, Any], batches: Iterable[list[Row]]) -> None:
+def _write_csv(path: Path, columns: dict[str, Any], batches: Iterable[pa.RecordBatch]) -> None:
+    write_csv_rows(path, list(columns), _rows(columns, batches))
+
+
+def _write_json_lines(path: Path, columns: dict[str, Any], batches: Iterable[pa.RecordBatch]) -> None:
     with path.open("w", encoding="utf-8") as file:
-        for batch in batches:
-            file.writelines(json.dumps({name: row[name] for name in columns}) + "\n" for row in batch)
+        file.writelines(json.dumps(row) + "\n" for row in _rows(columns, batches))
 
 
-def _write_parquet(path: Path, columns: dict[str, Any], batches: Iterable[list[Row]]) -> None:
+def _write_parquet(path: Path, columns: dict[str, Any], batches: Iterable[pa.RecordBatch]) -> None:
     import pyarrow.parquet  # slow to import
 
     schema = pa.schema(columns)
-    as_read = pa.schema({name: pa.string() if pa.types.is_timestamp(kind) else kind for name, kind in columns.items()})
-    with pyarrow.parquet.ParquetWriter(path, schema, compression="zstd") as writer:
-        for batch in filter(None, batches):
-            writer.write_table(pa.Table.from_pylist(batch, as_read).cast(schema))
+    # Long text seldom repeats, and its least and greatest in each batch would be kept in memory until the end.
+    short = [name for name in columns if name not in TEXT]
+    options = {"compression": "zstd", "use_dictionary": short, "write_statistics": short}
+    with pyarrow.parquet.ParquetWriter(path, schema, **options) as writer:
+        for batch in filter(len, batches):
+            writer.write_batch(batch.select(schema.names).cast(schema))
 
 
-_WRITERS: dict[str, Writer] = {".csv": write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}
+def _rows(columns: Iterable[str], batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
+    for batch in batches:
+        yield from batch.select(list(columns)).to_pylist()
+
+
+_WRITERS: dict[str, Writer] = {".csv": _write_csv, ".jsonl": _write_json_lines, ".parquet": _write_parquet}
 
 
 def writer_for(path: Path) -> Writer:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 
 from arena.models.entrant import Entrant
@@ -15,6 +15,8 @@ _I_AM = r"I am|I['’]m|my name is|I am called|call me|我是|我叫|我的名�
 _MADE_BY = r"(?:I am|I['’]m|I was)(?: [\w-]+,?){0,6} (?:made|built|created|developed|trained) by|我是由|我由"
 _MY_MAKER = r"my (?:maker|creator|developer) is"
 _FIRST_WORD = re.compile(r"[^\W\d_]{3,}")
+_DOTLESS_I = "\u0131"
+_DOT_ABOVE = "\u0307"
 DISTINCTIVE_CHARS = 5  # a term this long is seldom part of another word by chance
 
 
@@ -27,14 +29,15 @@ def mentions(text: str, term: str) -> bool:
     return _search(_whole(term), text, re.NOFLAG if keeps_case else re.IGNORECASE)
 
 
-def mentions_any(text: str, terms: Iterable[str]) -> bool:
+def mentions_any(text: str, terms: Collection[str]) -> bool:
     """Whether the text has one of the terms as whole words, in any letter case."""
-    return any(_search(_whole(term), text) for term in terms)
+    return any(_search(_whole(term), text) for term in _possible(terms, text))
 
 
-def hints_at_any(text: str, terms: Iterable[str]) -> bool:
+def hints_at_any(text: str, terms: Collection[str]) -> bool:
     """As `mentions_any`, but a long term also counts inside another word."""
-    return any(_search(_words(term) if len(term) >= DISTINCTIVE_CHARS else _whole(term), text) for term in terms)
+    patterns = (_words(term) if len(term) >= DISTINCTIVE_CHARS else _whole(term) for term in _possible(terms, text))
+    return any(_search(pattern, text) for pattern in patterns)
 
 
 def introduces_itself(text: str, entrant: Entrant) -> bool:
@@ -62,6 +65,21 @@ def _follows(phrases: str, term: str, text: str) -> bool:
     return _search(_words(term), text) and _search(_after(phrases, term), text)
 
 
+def _possible(terms: Collection[str], text: str) -> list[str]:
+    """The terms whose words are all somewhere in the text. This only saves a search for the others, which is slow."""
+    if not terms:
+        return []
+    folded = "\n".join(map(_folded, text.split("\n")))  # by the line, since most lines are ASCII
+    return [term for term in terms if all(word in folded for word in _folded_words(term))]
+
+
+def _folded(text: str) -> str:
+    """The same for any two texts that `_search` takes as equal. To `re.IGNORECASE`, Turkish has no i of its own."""
+    if text.isascii():
+        return text.lower()
+    return _plain_forms(text).casefold().replace(_DOTLESS_I, "i").replace(_DOT_ABOVE, "")
+
+
 def _search(pattern: str, text: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:
     return re.search(pattern, _plain_forms(text), flags) is not None
 
@@ -71,9 +89,18 @@ def _plain_forms(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
+def _split(term: str) -> list[str]:
+    return re.split(r"[\s_-]+", _plain_forms(term))
+
+
+@cache
+def _folded_words(term: str) -> tuple[str, ...]:
+    return tuple(map(_folded, _split(term)))
+
+
 @cache
 def _words(term: str) -> str:
-    return _GAP.join(re.escape(word) for word in re.split(r"[\s_-]+", _plain_forms(term)))
+    return _GAP.join(map(re.escape, _split(term)))
 
 
 @cache

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import pyarrow as pa
 from sqlite_utils import Database
 
 from arena.models.entrant import Entrant
 from arena.store.connection import Connection
 from arena.store.entrants import every_description
 from arena.store.ledger import unentered_codenames
+from arena.store.log_batches import in_batches, selection
 from arena.store.row_keys import row_key
 from arena.store.rows import first, stamp
-
-_BATCH_ROWS = 20_000
-_BATCH_CHARS = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,14 @@ class Filters:
     judge: str | None = None  # whose verdicts to give in place of the votes
 
 
+@dataclass(frozen=True)
+class Copies:
+    """The rows beyond the first that a `count` stands for, and the size of their cells."""
+
+    rows: int
+    bytes: int
+
+
 class LogReader:
     """Gives the rows that pass some filters, and what goes with them, all from one moment."""
 
@@ -41,22 +48,23 @@ class LogReader:
         self._where, self._values = _conditions(filters)
 
     def count(self) -> int:
-        queries = (f"SELECT count(*) FROM {view} WHERE {self._where}" for view in self._views)
-        return sum(first(self._db, query, self._values) for query in queries)
+        return int(self._total("1"))
 
-    def batches(self, columns: Sequence[str]) -> Iterator[list[dict[str, Any]]]:
+    def copies(self, winners: Sequence[str], columns: Sequence[str]) -> Copies:
+        """What it would add to write a row for each vote that counts and has one of these winners."""
+        marks = ", ".join("?" * len(winners))
+        repeated = f"count > 1 AND excluded IS NULL AND winner IN ({marks})"
+        length = " + ".join(f"coalesce(length(CAST({name} AS BLOB)), 0)" for name in columns)
+        return Copies(
+            rows=int(self._total("count - 1", repeated, winners)),
+            bytes=int(self._total(f"(count - 1) * ({length})", repeated, winners)),
+        )
+
+    def batches(self, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
         """The rows, in batches that are bounded in number and in text."""
-        conversations = [name for name in columns if name.startswith("conversation")]
-        batch = []
-        characters = 0
-        for row in self._rows(columns):
-            batch.append(row)
-            characters += sum(len(row[name] or "") for name in conversations)
-            if len(batch) >= _BATCH_ROWS or characters >= _BATCH_CHARS:
-                yield batch
-                batch = []
-                characters = 0
-        yield batch
+        for view in self._views:
+            query = f"SELECT {selection(schema)} FROM {view} WHERE {self._where}"
+            yield from in_batches(self._db.execute(query, self._values), schema)
 
     def models(self, columns: Sequence[str]) -> list[dict[str, Any]]:
         """The model table."""
@@ -83,11 +91,14 @@ class LogReader:
         rows = self._db.execute("SELECT battle_id FROM reports JOIN battles ON id = battle")
         return {battle_id for (battle_id,) in rows}
 
-    def _rows(self, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+    def _total(self, term: str, condition: str = "TRUE", values: Sequence[Any] = ()) -> float:
+        """The sum of a term over the rows that also meet a condition."""
+        total = 0.0
         for view in self._views:
-            query = f"SELECT {', '.join(columns)} FROM {view} WHERE {self._where}"
-            for values in self._db.execute(query, self._values):
-                yield dict(zip(columns, values, strict=True))
+            # Without the LIMIT, SQLite merges the two queries, and then works out every column of every row.
+            terms = f"SELECT {term} AS term FROM {view} WHERE {self._where} AND {condition} LIMIT -1"
+            total += first(self._db, f"SELECT total(term) FROM ({terms})", [*self._values, *values])
+        return total
 
 
 class Logs:

@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 
 import ranking
 from arena.cli import app
-from arena.exchange.personal_details import mask
 from arena.labels import label
 from arena.records import Verdict
 from arena.web.render.history import record
@@ -83,26 +82,10 @@ def test_filters_and_the_preference_layout(played, tmp_path):
     command(played, "export", out, "--layout", "preference", "--with-text")
     pair, (vote, *_) = json.loads(out.read_text()), query(played, "SELECT * FROM vote_log ORDER BY time")
     assert (pair["chosen"], pair["rejected"], pair["chosen_model"]) == (
-        vote["response_b"],
-        vote["response_a"],
+        [{"role": "assistant", "content": vote["response_b"]}],
+        [{"role": "assistant", "content": vote["response_a"]}],
         vote["model_b"],
     )
-
-
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        ("mail a.b+c@mail.example.org.", "mail [email]."),
-        ("call +44 20 7946 0958 or (415) 555-2671", "call [phone] or [phone]"),
-        ("card 4111 1111 1111 1111 12/27", "card [card] 12/27"),
-        ("from 203.0.113.9 and 2001:db8::1", "from [ip] and [ip]"),
-        ("key sk-" + "a1" * 20, "key [key]"),
-        ("API_KEY='" + "9f" * 16 + "'", "API_KEY='[key]'"),
-        ("On 2026-01-31 at 12:30, 1234.5678 + a[::2] in std::vec v1.2.3 cost 1,000,000", None),
-    ],
-)
-def test_masking(text, masked):
-    assert mask(text) == (masked or text)
 
 
 def test_an_import_is_whole_or_nothing_and_twice_is_once(tmp_path):

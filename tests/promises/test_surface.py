@@ -8,6 +8,12 @@ import pytest
 from tests.promises import surface
 from tests.promises.releases import command, scripted_models
 
+CHANGED = {
+    f"export --layout preference --with-text: JSON Lines[*][{name}] is text"
+    for name in ("prompt", "chosen", "rejected")
+}
+"""What no longer holds, on purpose. These are lists of messages, since TRL trains on text without the chat template."""
+
 
 @pytest.fixture
 def recorded(release):
@@ -21,7 +27,7 @@ def inputs(release, folder):
 
 def assert_kept(released, today):
     assert released
-    lost = [fact for fact in released if fact not in today]
+    lost = [fact for fact in released if fact not in today and fact not in CHANGED]
     assert not lost, "\n".join(["These held in the release, and no longer do:", *lost])
 
 
