@@ -32,7 +32,8 @@ def write_export(plan: Plan, reader: LogReader, advance: Callable[[float], None]
     """Writes the three files, and returns what they hold. If it fails, none of them changes."""
     write_votes = writer_for(plan.path)
     if plan.shape.winners:
-        check_size(reader.copies(plan.shape.winners, _stored_schema(plan).names), plan.layout)
+        copies = reader.copies(plan.shape.winners, _stored_schema(plan).names, only_with_text=plan.shape.needs_text)
+        check_size(copies, plan.layout)
     models = reader.models([*_MODEL_COLUMNS, "codename"])
     if plan.name_private:
         view = PublicView.unmasked()

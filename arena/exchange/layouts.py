@@ -50,6 +50,7 @@ class Shape:
     columns: dict[str, Any]
     text_columns: dict[str, Any]
     arrange: Callable[[pa.RecordBatch], pa.RecordBatch] = lambda batch: batch
+    needs_text: bool = False
     winners: tuple[Verdict, ...] = ()
     """For a layout whose readers know nothing of exclusions or counts: each vote that counts and has one of these
     winners gets a row, and no other does."""
@@ -79,6 +80,7 @@ SHAPES = {
         | dict.fromkeys(("chosen_model", "rejected_model", "battle_id", "category"), pa.string()),
         dict.fromkeys(("chosen_conversation", "rejected_conversation"), MESSAGES),
         arrange=with_pairs,
+        needs_text=True,
         winners=(Verdict.A, Verdict.B),
     ),
 }

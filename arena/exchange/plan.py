@@ -27,8 +27,8 @@ class Plan:
     salt: str
 
     def __post_init__(self) -> None:
-        if self.layout is Layout.PREFERENCE and not self.with_text:
-            raise SetupError("--layout preference is made of text, so it needs --with-text.")
+        if SHAPES[self.layout].needs_text and not self.with_text:
+            raise SetupError(f"--layout {self.layout} is made of text, so it needs --with-text.")
         if self.judge and (self.with_text or self.unvoted or self.layout is not Layout.ARENA):
             raise SetupError("--judge cannot be combined with --with-text, --unvoted or --layout.")
 

@@ -50,10 +50,12 @@ class LogReader:
     def count(self) -> int:
         return int(self._total("1"))
 
-    def copies(self, winners: Sequence[str], columns: Sequence[str]) -> Copies:
+    def copies(self, winners: Sequence[str], columns: Sequence[str], only_with_text: bool) -> Copies:
         """What it would add to write a row for each vote that counts and has one of these winners."""
         marks = ", ".join("?" * len(winners))
         repeated = f"count > 1 AND excluded IS NULL AND winner IN ({marks})"
+        if only_with_text:
+            repeated += " AND coalesce(prompt, conversation_a) IS NOT NULL"
         length = " + ".join(f"coalesce(length(CAST({name} AS BLOB)), 0)" for name in columns)
         return Copies(
             rows=int(self._total("count - 1", repeated, winners)),

@@ -25,7 +25,7 @@ from tests.support.rewriting import make_private
 from tests.support.scripted import Script
 
 PREFERENCE = ("--layout", "preference", "--with-text")
-VOTE = {"model_a": "ash", "model_b": "elm", "winner": "model_a"}
+VOTE = {"model_a": "ash", "model_b": "elm", "winner": "model_a", "count": 1}
 EVERY_CHARACTER = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))
 
 
@@ -99,11 +99,18 @@ def test_a_prompt_and_two_responses_make_a_masked_pair_for_each_vote(tmp_path):
 
 def test_votes_without_two_answers_to_one_prompt_are_left_out_and_counted(tmp_path):
     sides = [([HI, YES], [WHY, SO]), ([HI, YES], [HI]), ([YES], [NO]), ([], []), ([HI, YES], [HI, NO])]
-    database = imported(tmp_path, *({"conversation_a": chat(*a), "conversation_b": chat(*b)} for a, b in sides), {})
+    votes = [{"conversation_a": chat(*a), "conversation_b": chat(*b)} for a, b in sides]
+    database = imported(tmp_path, *votes, {"count": 10**9})
     said = command(database, "export", tmp_path / "out.csv", *PREFERENCE)
     assert "Wrote 1 row " in said and "Left out 5 battles" in said
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
     assert tuple(map(json.loads, pair(row))) == (chat(HI), chat(YES), chat(NO))
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+def test_an_export_of_no_pairs_says_so(tmp_path, ending):
+    said = command(imported(tmp_path, {"winner": "tie"}), "export", tmp_path / f"out.{ending}", *PREFERENCE)
+    assert "Wrote 0 rows" in said and "No vote suits this layout" in said
 
 
 @pytest.fixture
@@ -169,8 +176,7 @@ def test_the_limit_is_on_what_would_be_written(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("count", "answer"), [(300_000, "Yes"), (3_000, "word " * 20_000)], ids=["many", "long"])
-def test_a_large_count_is_written_out_in_little_memory(tmp_path, count, answer):
-    """Whole, the rows would take over 300 MB, as Python's objects or as Arrow's text."""
+def test_a_large_count_is_written_a_bounded_batch_at_a_time(tmp_path, count, answer):
     large = {"count": count, "conversation_a": chat(HI, f"assistant: {answer}")}
     database = imported(tmp_path, {"count": 2, "winner": "tie"}, large, {"count": 1, "winner": "model_b"})
     out = tmp_path / "out.parquet"
