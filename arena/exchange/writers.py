@@ -14,13 +14,14 @@ from arena.exchange.layouts import TEXT
 from ranking.toolkit import for_spreadsheet
 
 Writer = Callable[[Path, dict[str, Any], Iterable[pa.RecordBatch]], None]
+_READABLE_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def write_csv_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
     def cell(value: object) -> object:
         if isinstance(value, str):
             return for_spreadsheet(value)
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+        return _READABLE_JSON.encode(value) if isinstance(value, list) else value
 
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -69,14 +69,16 @@ def _possible(terms: Collection[str], text: str) -> list[str]:
     """The terms whose words are all somewhere in the text. This only saves a search for the others, which is slow."""
     if not terms:
         return []
-    folded = "\n".join(map(_folded, text.split("\n")))  # by the line, since most lines are ASCII
-    return [term for term in terms if all(word in folded for word in _folded_words(term))]
+    folded = _folded(text)
+    return [term for term in terms if all(map(folded.__contains__, _folded_words(term)))]
 
 
 def _folded(text: str) -> str:
     """The same for any two texts that `_search` takes as equal. To `re.IGNORECASE`, Turkish has no i of its own."""
     if text.isascii():
         return text.lower()
+    if "\n" in text:  # most lines are ASCII, even then
+        return "\n".join(map(_folded, text.split("\n")))
     return _plain_forms(text).casefold().replace(_DOTLESS_I, "i").replace(_DOT_ABOVE, "")
 
 

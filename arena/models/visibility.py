@@ -107,9 +107,8 @@ class PublicView:
 
         Such text must be withheld whole, for the words around a blank would often tell what had filled it.
         """
-        if mentions_any(text, self._secret_names):
-            return True
-        return any(hints_at_any(text, self._clues.get(model.casefold(), ())) for model in models)
+        clues = [clue for model in models for clue in self._clues.get(model.casefold(), ())]
+        return mentions_any(text, self._secret_names) or hints_at_any(text, clues)
 
 
 @dataclass(frozen=True)
