@@ -1,7 +1,6 @@
-"""Reads the vote log out for export, and brings other logs in."""
+"""Reads the vote log out for export."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +14,6 @@ from arena.store.connection import Connection
 from arena.store.entrants import every_description
 from arena.store.ledger import unentered_codenames
 from arena.store.log_batches import in_batches, selection
-from arena.store.row_keys import row_key
 from arena.store.rows import first, stamp
 
 
@@ -117,25 +115,6 @@ class Logs:
         with self._connection.reading() as db:
             pairs = db.execute("SELECT DISTINCT model_a, model_b FROM vote_log WHERE excluded IS NULL")
             return {name for pair in pairs for name in pair}
-
-    def add(self, source: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
-        """Adds all of the rows or none, passing over those that the source already has. Returns how many were new."""
-        names = ["source", "digest", "copy", *columns]
-        marks = ", ".join("?" * len(names))
-        statement = f"INSERT INTO imported_votes ({', '.join(names)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
-        with self._connection.writing() as db:
-            added = db.conn.executemany(statement, _with_keys(source, columns, rows)).rowcount
-            db.execute("UPDATE changes SET revision = revision + ?", [added])
-            return added
-
-
-def _with_keys(source: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
-    """A row's key is its source, its content, and which copy of that content it is."""
-    copies: Counter[int] = Counter()
-    for row in rows:
-        digest = row_key(zip(columns, row, strict=True))
-        yield source, digest, copies[digest], *row
-        copies[digest] += 1
 
 
 def _views(filters: Filters) -> list[str]:

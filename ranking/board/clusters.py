@@ -85,6 +85,27 @@ class _Units:
 
 def choose_clusters(selection: Selection, asked: str | None) -> Clusters:
     """Resamples what was asked for. By default, allows for the voters and for any prompts that repeat."""
+    clusters = _by_voter_and_prompt(selection, asked)
+    if "split_vote" in selection.table:
+        clusters.resampled = _with_whole_votes(clusters.resampled, selection)
+        clusters.groupings = [
+            replace(grouping, counted=_with_whole_votes(grouping.counted, selection)) for grouping in clusters.groupings
+        ]
+    return clusters
+
+
+def _with_whole_votes(cluster: Ints | None, selection: Selection) -> Ints:
+    """Makes a cluster of the two rows of each fractional vote that is in none, unless one of its models has few."""
+    votes = selection.votes
+    vote = selection.table["split_vote"].to_numpy()
+    if cluster is None:
+        cluster = np.full(len(vote), ALONE)
+    well_met = votes.votes_by_model() >= _ENOUGH_CLUSTERS
+    joined = (cluster == ALONE) & (vote != ALONE) & well_met[votes.a] & well_met[votes.b]
+    return np.where(joined, int(cluster.max()) + 1 + vote, cluster)
+
+
+def _by_voter_and_prompt(selection: Selection, asked: str | None) -> Clusters:
     if asked == Cluster.NONE:
         return Clusters()
     if asked:

@@ -13,7 +13,7 @@ from ranking.logs.columns import STYLE
 from ranking.logs.times import times
 from ranking.logs.values import Column, lookup
 from ranking.logs.verdicts import votes_by_reason, with_reasons
-from ranking.methods.comparisons import TIE, Bools, Comparisons, renumber
+from ranking.methods.comparisons import ALONE, TIE, Bools, Comparisons, renumber
 from ranking.wording import describe_exclusions
 
 MAX_MODELS = 5000
@@ -68,7 +68,10 @@ def select(table: pd.DataFrame, settings: Settings) -> Selection:
 
 
 def _with_shares_split(table: pd.DataFrame) -> pd.DataFrame:
-    """Makes two rows of each fractional preference: a share of 0.8 is 0.6 of a win and 0.4 of a tie."""
+    """Makes two rows of each fractional preference: a share of 0.8 is 0.6 of a win and 0.4 of a tie.
+
+    Where those are one vote, they share a number in the column `split_vote`.
+    """
     is_split = table["share_a"].notna().to_numpy()
     rows = table.iloc[np.repeat(np.arange(len(table)), 1 + is_split)]
     is_second = rows.index.duplicated()
@@ -77,6 +80,7 @@ def _with_shares_split(table: pd.DataFrame) -> pd.DataFrame:
         count=rows["count"] * np.where(is_second, 1 - decisive, decisive),
         winner=rows["winner"].mask(is_second, "tie"),
         share_a=np.nan,  # so that selecting from these rows splits none again
+        split_vote=np.where(rows["share_a"].notna() & (rows["count"] == 1), rows.index, ALONE),
     ).reset_index(drop=True)
 
 

@@ -104,7 +104,7 @@ def correct(
         corrected = Corrected(centre, centre - margin, centre + margin)
         clear_winner = False
 
-    fresh_votes = int(votes.count[own & fresh].sum())
+    fresh_votes = round(float(votes.count[own & fresh].sum()))
     others = settled & (np.arange(votes.models) != model)
     return Correction(
         choice=choice,

@@ -77,7 +77,7 @@ def with_judge(
     votes_saved = people.used * max(0.0, 1 / share_left - 1)
     facts = {
         "verdicts": judge.used,
-        "matched_votes": int(battles.votes.sum()),
+        "matched_votes": round(float(battles.votes.sum())),
         "weight": round(weight, 3),
         "votes_saved": round(votes_saved),
     }

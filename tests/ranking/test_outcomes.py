@@ -215,3 +215,13 @@ def test_open_webuis_csv_tells_turns_apart_by_time(save):
     ]
     path = save("\n".join(["id,chat_id,model_id,sibling_model_ids,rating,created_at", *rows]))
     assert results(path) == {"ash>birch": 3, "birch>ash": 1, "ash>cedar": 1}
+
+
+@pytest.mark.parametrize("ci", ["bootstrap", "sandwich"])
+@pytest.mark.parametrize("shape", [(0.05, 0.2), (20, 15)], ids=["decisive", "hesitant"])
+def test_fractional_votes_have_the_standard_error_of_their_mean(shape, ci):
+    shares = np.random.default_rng(0).beta(*shape, 805)
+    votes = pd.DataFrame({"model_a": "ash", "model_b": "base", "share_a": shares})
+    (row,) = (row for row in ranking.rank(votes, anchor="base=0", ci=ci).rows if row.model == "ash")
+    lower, upper = (1 / (1 + 10 ** (-limit / 400)) for limit in (row.lower, row.upper))
+    assert upper - lower == approx(2 * 1.96 * shares.std(ddof=1) / 805**0.5, rel=0.1)
