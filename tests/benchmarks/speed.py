@@ -101,10 +101,8 @@ def main():
             measure(*own, name, path, repeats=1)
 
     def peer(name, log):
-        return options.peers and (
-            name,
-            measure(options.peers, Path(__file__).with_name("peers.py"), name, logs[log], repeats=1)[0],
-        )
+        command = (options.peers, Path(__file__).with_name("peers.py"), name, logs[log])
+        return options.peers and (name, measure(*command, repeats=1)[0])
 
     def report(task, result, other):
         seconds, megabytes = result
