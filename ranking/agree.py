@@ -44,7 +44,7 @@ def agree(
         result = agreement(log, verdicts, settings, own_model)
     typer.echo(format_agreement(result, form))
     cli.say([*log.reading, *verdicts.reading])
-    cli.warn(log.warnings)
+    cli.warn(dict.fromkeys([*log.warnings, *verdicts.warnings]))
 
 
 if __name__ == "__main__":

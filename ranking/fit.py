@@ -62,7 +62,7 @@ def fit(
 
     typer.echo(format_standings(standings, form))
     cli.say([*log.reading, *(verdicts.reading if verdicts else ())])
-    cli.warn(standings.warnings)
+    cli.warn(dict.fromkeys([*standings.warnings, *(inputs.verdicts.warnings if inputs.verdicts else ())]))
     if settings.verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:
         cli.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
         raise typer.Exit(1)

@@ -49,7 +49,7 @@ def import_votes(
         mode = _mode(replace, append)
         if file.resolve() == database.resolve():
             raise SetupError("A database cannot be imported into itself.")
-        log = open_log([file], database, columns, skip_invalid, ("voter", "source"), winners, encoding)
+        log = open_log([file], database, columns, skip_invalid, ["source"], winners, encoding)
         job = Job(file, log, source, mode)
         check_file(job)
     with (

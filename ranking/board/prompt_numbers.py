@@ -1,12 +1,14 @@
 """Tells which votes are on the same prompt."""
 
+import numpy as np
 import pandas as pd
 
 from ranking.board.selection import has
 from ranking.errors import InputError
 from ranking.methods.comparisons import Ints
 
-PROMPT_COLUMNS = ("prompt_digest", "question_id")
+PROMPT_COLUMNS = ("prompt_digest", "question_id", "shared_battle")
+_MOST_ON_ONE = 0.9  # of the rows: past this, a column holds an instruction to the voters, and not their prompts
 
 
 def has_prompts(table: pd.DataFrame) -> bool:
@@ -15,14 +17,18 @@ def has_prompts(table: pd.DataFrame) -> bool:
 
 
 def prompt_numbers(table: pd.DataFrame) -> Ints:
-    """Numbers each row's prompt, (rows,), by its text or by `question_id`: whichever shows more repeats.
+    """Numbers each row's prompt, (rows,), by its text, `question_id` or battle: whichever shows most repeats.
 
     Equal prompts, whatever their case and spacing, get one number. A vote without one gets -1.
     """
     numberings = [pd.factorize(table[name])[0] for name in PROMPT_COLUMNS if has(table, name)]
     if not numberings:
         raise InputError("--cluster prompt needs a prompt or question_id column, and the log has neither.")
-    return max(numberings, key=_repeats)
+    return max(numberings, key=lambda numbers: (_varies(numbers), _repeats(numbers)))
+
+
+def _varies(numbers: Ints) -> bool:
+    return bool(np.bincount(numbers[numbers >= 0]).max() <= _MOST_ON_ONE * len(numbers))
 
 
 def _repeats(numbers: Ints) -> int:

@@ -13,17 +13,15 @@ import pandas as pd
 from ranking.logs.codes import UNKNOWN, suggest_flags, usual_code
 from ranking.logs.plan import own_keys
 from ranking.logs.request import Request
-from ranking.logs.tables.table import MAX_QUOTED, Table, is_unnamed
+from ranking.logs.tables.table import MAX_QUOTED, NAMESAKE, Table, is_unnamed
 from ranking.logs.values import Column, numbers, optional_labels
+from ranking.wording import listed
 
-_ROWS = 2000
 _COLUMNS = 60
 _NEARLY_ALL = 0.9
-_ONE_COLUMN = "A table needs a header, with a name for each column, and commas, semicolons or tabs between its cells."
-_NO_GUESS = (
-    "Name the two sides with --column model_a=NAME --column model_b=NAME, and the outcome with --column winner=NAME, "
-    "or as score_a and score_b, or wins_a and wins_b."
-)
+_ONE_COLUMN = "A table needs a header that names every column, row names too, with commas or tabs between them."
+_NO_OUTCOME = "Name the outcome with --column winner=NAME, or as score_a and score_b, or wins_a and wins_b."
+_NO_GUESS = f"Name the two sides with --column model_a=NAME --column model_b=NAME. {_NO_OUTCOME}"
 # Words by which the headings of two sides differ, the first side's first.
 _WHO_WON = (
     ("winner", "loser"),
@@ -55,8 +53,8 @@ def advice_for(sample: Table, request: Request) -> str:
     """A sentence with the flags that would read this table, or else with the flags that there are."""
     if len(sample.headings) == 1:
         return _ONE_COLUMN
-    frame = sample.frame.iloc[:_ROWS, :_COLUMNS]
-    texts = {name: _short_texts(frame[name]) for name in frame.columns if "#" not in name}
+    frame = sample.frame.iloc[:, :_COLUMNS]
+    texts = {name: _short_texts(frame[name]) for name in frame.columns if NAMESAKE not in name}
     columns = {name: cells for name, cells in texts.items() if cells.notna().any()}
     own = own_keys(sample.headings, request)
     sides = (own["model_a"], own["model_b"]) if "model_a" in own and "model_b" in own else _sides(columns)
@@ -66,9 +64,12 @@ def advice_for(sample: Table, request: Request) -> str:
         names = {"winner": sides[0], "loser": sides[1]}
         codes: list[str] = []
     else:
-        outcome, codes = _outcome(columns, sides)
+        verdicts = _verdict_columns(columns, sides)
+        if len(verdicts) > 1 and not _OUTCOME.search(verdicts[0]):
+            return f"{listed(verdicts)} each hold verdicts. Give each vote a row, with a winner and a voter column."
+        outcome, codes = ({"winner": verdicts[0]}, []) if verdicts else _coded_outcome(columns, sides)
         if not outcome:
-            return _NO_GUESS
+            return _NO_OUTCOME if "model_a" in own else _NO_GUESS
         names = {"model_a": sides[0], "model_b": sides[1], **outcome}
     flags = [f"--column {ours}={theirs}" for ours, theirs in names.items() if ours != theirs]
     return f"If the columns mean what they seem to, these flags read it: {' '.join(flags + codes)}"
@@ -105,19 +106,25 @@ def _twin_words(first: str, second: str) -> tuple[str, str] | None:
     return None
 
 
-def _outcome(columns: Mapping[str, Column], sides: tuple[str, str]) -> tuple[dict[str, str], list[str]]:
+def _beside(columns: Mapping[str, Column], sides: tuple[str, str]) -> dict[str, Column]:
+    return {name: cells for name, cells in columns.items() if name not in sides and not is_unnamed(name)}
+
+
+def _verdict_columns(columns: Mapping[str, Column], sides: tuple[str, str]) -> list[str]:
+    """Those that could be `winner` as they are, with any whose heading says so first."""
+    names = [name for name, cells in _beside(columns, sides).items() if _unknown_words(cells, columns, sides).empty]
+    return sorted(names, key=lambda name: not _OUTCOME.search(name))
+
+
+def _coded_outcome(columns: Mapping[str, Column], sides: tuple[str, str]) -> tuple[dict[str, str], list[str]]:
     """Our names for the columns that give the outcome, and the flags for any codes. Both are empty if none does."""
-    others = {name: cells for name, cells in columns.items() if name not in sides and not is_unnamed(name)}
-    unknown = {name: _unknown_words(cells, columns, sides) for name, cells in others.items()}
-    for name in sorted(others, key=lambda name: not _OUTCOME.search(name)):
-        if unknown[name].empty:
-            return {"winner": name}, []
+    others = _beside(columns, sides)
     scores = _scores(others)
     if scores:
         kind = "wins" if _TALLY.search(scores[0]) else "score"
         return {f"{kind}_a": scores[0], f"{kind}_b": scores[1]}, []
-    for name in others:
-        codes = suggest_flags(others[name].dropna().unique(), unknown[name].unique().tolist())
+    for name, cells in others.items():
+        codes = suggest_flags(cells.dropna().unique(), _unknown_words(cells, columns, sides).unique().tolist())
         if len(codes) > 1 and (_OUTCOME.search(name) or len(others) == 1):
             return {"winner": name}, codes
     return {}, []

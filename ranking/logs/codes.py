@@ -48,7 +48,7 @@ _USUAL_CODES = (
     ("home", "away"),
     ("white", "black"),
 )
-_MOST_OWN_CODES = 6
+_MOST_OWN_CODES = 11
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d*)?(e[-+]?\d+)?")
 
 
@@ -96,9 +96,11 @@ def suggest_flags(words: Iterable[str], unknown: Collection[str]) -> list[str]:
     """The `--winner` flags that would read a column of these words, if they are few enough to be codes."""
     spelt = {_plain(word): word for word in words}
     needed = sorted({_plain(word) for word in unknown})
-    if len(spelt) > _MOST_OWN_CODES or any(len(word) > MAX_QUOTED for word in spelt):
+    if not 1 < len(spelt) <= _MOST_OWN_CODES or any(len(word) > MAX_QUOTED for word in spelt):
         return []
     covering = [usual for usual in _USUAL_CODES if set(needed) <= set(usual)]
+    if not covering and len(needed) != 2:  # as on a scale, whose order cannot be told
+        return [f"--winner {winner}=CODE" for winner in WINNERS[:3]]
     order = max(covering, key=lambda usual: sum(word in spelt for word in usual[:2]), default=needed)
     winners = ["model_a", "model_b", *["tie"] * len(order)]
     pairs = [f"{winner}={spelt[word]}" for winner, word in zip(winners, order, strict=False) if word in spelt]

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ranking.logs.style import FEATURES, count_style
 from ranking.logs.tables.table import key
-from ranking.logs.text import TURN_BREAK, messages, metadata_count, plain_text, said_by, turns_of
+from ranking.logs.text import TURN_BREAK, messages, metadata_count, opening, plain_text, said_by, turns_of
 from ranking.logs.times import times
 from ranking.logs.values import Column, Fault, label, lookup, nested, numbers, optional_labels, optional_texts
+from ranking.methods.comparisons import Ints
 
 STYLE = tuple(f"{feature}_{side}" for feature in FEATURES for side in "ab")
 TEXT = ("prompt", "response_a", "response_b", "conversation_a", "conversation_b")
@@ -31,6 +32,7 @@ ORIGINS: dict[str, tuple[str, ...]] = {
     "winner_forward": ("winner_forward",),
     "winner_swapped": ("winner_swapped",),
     "battle_id": ("battle_id", "id"),
+    "battle_digest": ("battle_id", "id"),  # tells equal ids, in less memory
     "question_id": ("question_id", "prompt_id"),
     "turn": ("turn",),
     "stopped_turns": ("stopped_turns",),
@@ -103,8 +105,9 @@ class _Part:
         if name.startswith("conversation"):
             return self._conversations(source)
         if name == "prompt_digest":  # a prompt that cannot be read is only unknown, and its vote still counts
-            prompts, _ = self._text(source, role="user")
-            return _digests(prompts), []
+            if source.startswith("conversation"):
+                return _digests(self._frame[source].astype(object).map(opening).astype("str")), []
+            return _digests(self._texts_or_turns(source, role="user")), []
         if name in TEXT:
             return self._text(source, role="user" if name == "prompt" else "assistant")
         if name in STYLE and source != name:
@@ -176,9 +179,14 @@ def _count_styles(answers: Column) -> pd.DataFrame:
 def _digests(prompts: Column) -> Any:
     """A number for each prompt that is the same whatever its case and spacing. A blank prompt has none."""
     codes, distinct = pd.factorize(prompts)
-    folded = np.array([" ".join(prompt.lower().split()) for prompt in distinct.tolist()], object)
-    digests = pd.arrays.IntegerArray(pd.util.hash_array(folded, categorize=False), mask=folded == "")
+    folded = [" ".join(prompt.lower().split()) for prompt in distinct.tolist()]
+    digests = pd.arrays.IntegerArray(_hashed(folded), mask=np.array([not prompt for prompt in folded], bool))
     return digests.take(codes, allow_fill=True)
+
+
+def _hashed(texts: list[str]) -> Ints:
+    """A 64-bit number for each text, which is the same in every run."""
+    return pd.util.hash_array(np.array(texts, object), categorize=False)
 
 
 def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault]]:
@@ -188,6 +196,9 @@ def _read_plain(name: str, source: str, column: Column) -> tuple[Any, list[Fault
         return lookup(optional_labels(column), lambda word: float(key(word) in marks), missing=0.0), []
     if name == "battle_id":
         return optional_texts(column), []
+    if name == "battle_digest":
+        ids = optional_texts(column)
+        return pd.arrays.IntegerArray(_hashed(ids.fillna("").tolist()), mask=ids.isna().to_numpy()), []
     if name == "draw_probability":
         values, unread = numbers(source, column)
         return values, [unread, Fault((values <= 0) | (values > 1), source, column, "is not a probability above 0")]

@@ -1,18 +1,20 @@
 """Decides, from a source's header alone, which layout it has and which of its columns is which of ours."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ranking.logs.columns import ORIGINS, origin
-from ranking.logs.layouts import OURS, recognise
+from ranking.logs.layouts import OURS, outcomes, recognise
 from ranking.logs.layouts.layout import Layout
 from ranking.logs.request import Request
-from ranking.logs.tables.table import MissingColumnError, listed_keys
+from ranking.logs.tables.table import NAMESAKE, MissingColumnError, listed_keys
+from ranking.logs.values import Fault
 from ranking.logs.verdicts import VERDICT_COLUMNS
 
 _SIDES = ("model_a", "model_b")
 # Other names for columns that a layout is known by. Each set is taken only whole, and only if ours are absent.
 _OTHER_NAMES: Mapping[tuple[str, ...], tuple[tuple[str, ...], ...]] = {
+    (*_SIDES, "winner"): (("left", "right", "label"),),  # Crowd-Kit's
     _SIDES: (
         ("left", "right"),
         ("model_a_name", "model_b_name"),
@@ -20,13 +22,16 @@ _OTHER_NAMES: Mapping[tuple[str, ...], tuple[tuple[str, ...], ...]] = {
         ("model1", "model2"),
     ),
     ("winner", "loser"): (("winner_name", "loser_name"), ("chosen_model", "rejected_model")),
-    ("winner",): (("choice",), ("label",)),
+    ("winner",): (("choice",),),
     ("score_a", "score_b"): (("score_1", "score_2"), ("score1", "score2")),
     ("wins_a", "wins_b"): (("wins_1", "wins_2"), ("wins1", "wins2"), ("win1", "win2"), ("a_wins", "b_wins")),
     ("ties",): (("tie",), ("draws",), ("draw",)),
 }
-_TALLIES = ("votes", "tally", "counts", "freq", "frequency", "n_votes", "num_votes", "vote_count")
-_PERHAPS_TALLIES = (*_TALLIES, "n", "number", "weight", "wins", "games", "battles", "matches", "times", "total")
+_TALLIES = ("votes", "tally", "counts", "freq", "n_votes", "num_votes", "vote_count")
+_PERHAPS_TALLIES = (*_TALLIES, "n", "frequency", "number", "weight", "wins", "games", "battles", "matches", "total")
+_PERHAPS_OUTCOMES = ("result", "outcome", "verdict")
+# A log is ranked without these if it has two columns of one name.
+_DISPENSABLE = {*ORIGINS["battle_id"], *ORIGINS["question_id"], *ORIGINS["prompt_digest"]}
 
 
 class NoLayoutError(MissingColumnError):
@@ -40,13 +45,24 @@ class Plan:
     layout: Layout
     columns: Mapping[str, str]  # the source's own key for each column to load, the layout's required ones first
     roles: Mapping[str, str]  # what each own key that is loaded is read as
-    doubtful_tally: str | None = None  # the own key of a column that is not used, and may hold counts
+    doubts: tuple[str, ...] = ()  # warnings that the source may mean something else
+    other_time: str | None = None  # the own key of a further column that could be the time
 
     @property
     def sides(self) -> tuple[str, str]:
         """The source's own keys for the two models' columns."""
         side_a, side_b = (self.columns.get(side, side) for side in _SIDES)
         return side_a, side_b
+
+    def in_the_sources_terms(self, fault: Fault) -> Fault:
+        """The fault under its column's own key, with advice where it may be the wrong column that was taken."""
+        own_key = self.columns.get(fault.column, fault.column)
+        advice = fault.advice
+        if fault.column == "count" and own_key in _TALLIES:
+            advice = "If that column does not say how many votes a row stands for, pass --column count="
+        elif self.roles.get(own_key) == "time" and self.other_time:
+            advice = f"To take the times from another column, pass --column time={self.other_time}"
+        return replace(fault, column=own_key, advice=advice)
 
 
 def plan_for(keys: Collection[str], request: Request) -> Plan:
@@ -67,14 +83,30 @@ def plan_for(keys: Collection[str], request: Request) -> Plan:
     for name in (*VERDICT_COLUMNS, *sorted(request.optional)):
         source = origin(name, own)
         if source is not None:
-            roles.setdefault(source, source if source in ORIGINS else name.removesuffix("_digest"))
-    is_counted = layout.is_tally or "count" in own or "count" in request.names
+            roles.setdefault(source, source if source in ORIGINS else ORIGINS[name][0])
+    unused = {name: own_key for name, own_key in own.items() if name not in roles}
     return Plan(
         layout=layout,
         columns={name: own[name] for name in roles},
         roles={own[name]: role for name, role in roles.items()},
-        doubtful_tally=None if is_counted else next((name for name in _PERHAPS_TALLIES if name in own), None),
+        doubts=_doubts(layout, unused, is_counted="count" in own or "count" in request.names),
+        other_time=unused.get(origin("time", unused) or ""),
     )
+
+
+def _doubts(layout: Layout, unused: Collection[str], is_counted: bool) -> tuple[str, ...]:
+    """A warning for each column that is not used, and by its name might change the result."""
+    doubts = []
+    tally = next((name for name in _PERHAPS_TALLIES if name in unused), None)
+    if tally and not (is_counted or layout.is_tally):
+        doubts.append(
+            f"Each row counts as one vote. If its {tally} column says how many it stands for, "
+            f"pass --column count={tally}; if not, --column count= says so."
+        )
+    outcome = next((name for name in _PERHAPS_OUTCOMES if name in unused), None)
+    if outcome and layout in (outcomes.SCORES, outcomes.WINNER_AND_LOSER):
+        doubts.append(f"Its {outcome} column is not used, so any draw or other ruling that only it records is missed.")
+    return tuple(doubts)
 
 
 def own_keys(keys: Collection[str], request: Request) -> dict[str, str]:
@@ -99,7 +131,9 @@ def _renamed(keys: Collection[str], request: Request) -> dict[str, str]:
     if missing:
         fault = f'there is no column "{missing[0]}" among: {listed_keys(keys)}.'
         raise MissingColumnError(fault, matched=len(names) - len(missing))
-    absent = {name for ours, theirs in request.names.items() if not theirs for name in ORIGINS.get(ours, (ours,))}
+    disowned = [ORIGINS.get(ours, (ours,)) for ours, theirs in request.names.items() if not theirs]
+    absent = {name for origins in disowned for name in origins if name not in OURS.required}
+    absent |= _DISPENSABLE & {own_key.partition(NAMESAKE)[0] for own_key in keys if NAMESAKE in own_key}
     unchanged = {own: own for own in keys if own not in names.values() and own not in absent}
     return unchanged | names
 

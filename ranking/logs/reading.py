@@ -23,7 +23,7 @@ class Reading:
     rows: int  # that it has in the log's table
     has_battle_ids: bool = False  # by that name, whereas a column called `id` could number anything
     has_dashes: bool = False  # for ties, though in another log one might mean no vote
-    doubtful_tally: str | None = None  # a column that was not used, and may hold counts
+    doubts: Sequence[str] = ()  # warnings that it may mean something else
     votes: int = 0
     left_out: Mapping[str, int] = field(default_factory=dict)  # votes, by reason
 

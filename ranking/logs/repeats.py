@@ -1,4 +1,4 @@
-"""Finds the rows that repeat a battle, as they do when two exports overlap."""
+"""Finds the rows that repeat a battle, as they do when two exports overlap, and those that are other votes on one."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,65 +6,95 @@ import numpy as np
 import pandas as pd
 
 from ranking.logs.reading import Reading
-from ranking.methods.comparisons import Bools
+from ranking.methods.comparisons import Bools, Ints
 from ranking.wording import plural
 
-DETAILS = frozenset({"voter", "source", "question_id", "turn", "time"})
+DETAILS = frozenset({"battle_id", "voter", "source", "question_id", "prompt_digest", "category", "turn", "time"})
 """The columns that tell a repeat from another vote on the same battle. They are read only if some id comes twice."""
 
-_BATTLE = ["battle_id", "model_a", "model_b"]  # the other order of a pair is another showing
+_BATTLE = ["battle_digest", "model_a", "model_b"]  # the other order of a pair is another showing
+_ABOUT = ("question_id", "prompt_digest", "category", "turn", "source")
 _FEWEST_NUMBERED_REPEATS = 10  # with fewer, two files that number their rows could agree by chance
+# With more disagreement than both of these, rows that share an id are several people's votes, and no corrections.
+_MOST_CORRECTIONS = 2
+_MOST_SHARE_CORRECTED = 0.1
 
 
-def find_repeats(
-    table: pd.DataFrame, readings: Sequence[Reading], details: Callable[[], pd.DataFrame]
-) -> tuple[Bools, list[str]]:
-    """Marks each row that repeats an earlier one's battle and voter, and warns of any that give another verdict.
+def sharing_an_id(table: pd.DataFrame, readings: Sequence[Reading]) -> pd.DataFrame:
+    """The votes whose id another has too, with their `file`, and whether that `is_named` battle_id and not just id."""
+    ids = table["battle_digest"][table["winner"].notna() & (table["excluded"] != "invalid")].dropna()
+    in_order = np.sort(ids.to_numpy(np.uint64))  # quicker than hashing them
+    twice = in_order[1:][in_order[1:] == in_order[:-1]]
+    rows = table.loc[ids.index[ids.isin(twice)]]
+    file = np.searchsorted(np.cumsum([reading.rows for reading in readings]), rows.index, side="right")
+    is_named = np.array([reading.has_battle_ids for reading in readings])[file]
+    return rows.assign(file=file, is_named=is_named)
 
-    `details` gives the same rows with the columns in `DETAILS`.
+
+def battle_numbers(sharing: pd.DataFrame, rows: int) -> "pd.Series[int]":
+    """For each of the log's rows, a number that it shares with the other votes on its battle, if there are any."""
+    model_a, model_b = (sharing[side].cat.codes for side in ("model_a", "model_b"))
+    battles = sharing.assign(
+        first=np.minimum(model_a, model_b),
+        second=np.maximum(model_a, model_b),
+        file=sharing["file"].mask(sharing["is_named"], -1),  # an `id` need mean nothing outside its file
+    )
+    about = [name for name in ("battle_digest", "first", "second", "file", "source") if name in battles]
+    grouped = battles.groupby(about, dropna=False, observed=True)
+    is_shared = grouped["battle_digest"].transform("size") > 1
+    return grouped.ngroup()[is_shared].reindex(range(rows)).astype("Int64")
+
+
+def find_repeats(sharing: pd.DataFrame, details: Callable[[], pd.DataFrame]) -> tuple[Ints, list[str]]:
+    """The rows among those `sharing` an id that repeat an earlier one, and a warning if some give another verdict.
+
+    `details` gives all the log's rows with the columns in `DETAILS`.
     """
-    repeats = np.zeros(len(table), bool)
-    if "battle_id" not in table:
-        return repeats, []
-    ids = table["battle_id"][table["excluded"] != "invalid"].dropna()
-    if ids.nunique() == len(ids):
-        return repeats, []
-
-    file = np.repeat(np.arange(len(readings)), [reading.rows for reading in readings])
-    rows = details().assign(**table[_BATTLE], file=file).loc[ids.index[ids.duplicated(keep=False)]]
-    is_named = np.array([reading.has_battle_ids for reading in readings])[rows["file"]]
-    if not _ids_name_battles(rows[~is_named]):
-        rows = rows[is_named]
-
-    same_vote = [name for name in (*_BATTLE, "question_id", "turn", "source", "voter") if name in rows]
+    unnamed = sharing[~sharing["is_named"]]
+    if len(unnamed.drop_duplicates([*_BATTLE, "winner"])) > unnamed["battle_digest"].nunique():
+        sharing = sharing[sharing["is_named"]]  # rows that share an `id` differ, so it names no battle
+    if sharing.empty:
+        return np.zeros(0, int), []
+    rows = details().loc[sharing.index].assign(**sharing[[*_BATTLE, "file", "is_named"]])
+    if _agree_by_chance(rows[~rows["is_named"]]):
+        rows = rows[rows["is_named"]]
+    rows["tallied"] = rows["winner"].where(rows["count"] != 1)  # a tally has a row for each outcome
+    battle = [*_BATTLE, "tallied", *(name for name in _ABOUT if _every_file_has(rows, name))]
+    same_vote = [*battle, "voter"] if "voter" in rows else battle
     repeated = rows.duplicated(same_vote)
     disagreeing = int((repeated & ~rows.duplicated([*same_vote, "winner"])).sum())
-    repeats[rows.index[repeated | _under_another_pseudonym(rows)]] = True
-    return repeats, [_disagreement(disagreeing)] if disagreeing else []
+    if disagreeing > max(_MOST_CORRECTIONS, _MOST_SHARE_CORRECTED * repeated.sum()):
+        return np.zeros(0, int), [f"{_again(disagreeing)}, so all rows count, as different people's votes."]
+    repeats = rows.index[repeated.to_numpy() | _under_another_pseudonym(rows, battle)].to_numpy()
+    advice = ", and only the first counts. To count every row, pass --column battle_id=."
+    return repeats, [_again(disagreeing) + advice] if disagreeing else []
 
 
-def _ids_name_battles(rows: pd.DataFrame) -> bool:
-    """Whether a column that is only called `id` names battles: if so, rows that share an id never differ."""
-    ids = rows["battle_id"].nunique()
-    if len(rows.drop_duplicates([*_BATTLE, "winner"])) > ids:
-        return False
-    are_numbers = rows["battle_id"].str.isdigit().all()
-    return not are_numbers or len(rows) - ids >= _FEWEST_NUMBERED_REPEATS
+def _agree_by_chance(rows: pd.DataFrame) -> bool:
+    """Whether equal rows under one `id` could be only a few that two files have numbered alike."""
+    repeats = len(rows) - rows["battle_id"].nunique()
+    return bool(rows["battle_id"].str.isdigit().all()) and repeats < _FEWEST_NUMBERED_REPEATS
 
 
-def _under_another_pseudonym(rows: pd.DataFrame) -> "pd.Series[bool]":
-    """Marks the votes that an earlier export has too, at the same instant. Each export renames the voters."""
-    if "time" not in rows:
-        return pd.Series(False, rows.index)
-    is_instant: pd.Series[bool] = rows["time"].notna() & (rows["time"] != rows["time"].dt.floor("min"))
-    same_instant = [*_BATTLE, "winner", "time"]
-    if "source" in rows:  # as our own exports have, which may have been joined in one file
-        return is_instant & rows.duplicated(same_instant)
-    return is_instant & rows.duplicated(same_instant) & ~rows.duplicated([*same_instant, "file"])
+def _every_file_has(rows: pd.DataFrame, column: str) -> bool:
+    return column in rows and bool(rows.groupby("file")[column].count().all())
 
 
-def _disagreement(rows: int) -> str:
-    return (
-        f"A battle id comes again with another verdict in {plural(rows, 'row')}, and only the first counts. If those "
-        "are other people's votes, pass --column voter=NAME, or ignore the ids with --column battle_id=."
-    )
+def _under_another_pseudonym(rows: pd.DataFrame, battle: list[str]) -> Bools:
+    """Marks the votes that an earlier export has too, although each export renames the voters.
+
+    An arena's own battle has one vote. Any other is known by its instant, where that is its alone.
+    """
+    repeats = np.zeros(len(rows), bool)
+    if "source" in rows:
+        repeats |= (rows["source"] == "arena") & rows.duplicated(battle)
+    if "time" in rows:
+        is_its_alone = rows.groupby("time")["battle_digest"].transform("nunique") == 1
+        is_instant = is_its_alone & (rows["time"] != rows["time"].dt.floor("min"))
+        same_instant = [*battle, "winner", "time"]
+        repeats |= is_instant & rows.duplicated(same_instant) & ~rows.duplicated([*same_instant, "file"])
+    return np.asarray(repeats)
+
+
+def _again(rows: int) -> str:
+    return f"A battle id comes again with another verdict in {plural(rows, 'row')}"

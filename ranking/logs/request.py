@@ -18,7 +18,12 @@ from ranking.logs.tables.table import PART_ROWS, UTF8, key
 # The optional columns that are loaded unless others are asked for.
 USUAL = ("voter", "source", "question_id", "prompt_digest")
 # The columns that a user can ask for.
-LOADABLE = ("model_a", "model_b", "winner", *(name for name in ORIGINS if name not in {"anony", "dedup_tag"}))
+LOADABLE = (
+    "model_a",
+    "model_b",
+    "winner",
+    *(name for name in ORIGINS if name not in {"anony", "dedup_tag", "battle_digest"}),
+)
 # Those that a user can give the log's own name of.
 NAMEABLE = (
     *(name for name in LOADABLE if name != "prompt_digest"),

@@ -13,10 +13,11 @@ from ranking.logs.values import Column, Fault, label, labels
 from ranking.methods.comparisons import Bools
 
 
-def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
+def without_filler(frame: pd.DataFrame, header: Sequence[str], telling: int | None = None) -> pd.DataFrame:
     """Drops blank rows, and the header where joining two files repeated it.
 
-    `header` holds the keys of the frame's first columns. The rows that stay keep their index.
+    `header` holds the keys of the frame's first columns. A row is blank if its first `telling` cells are, or else all.
+    The rows that stay keep their index.
     """
     first_column = frame.iloc[:, 0]
     if _is_nested(first_column):
@@ -27,7 +28,7 @@ def without_filler(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
     suspect = first_cells.isna() | first_cells.isin(headings)
     if not suspect.any():
         return frame
-    rows = frame[suspect].astype(object).map(label)
+    rows = frame[suspect].iloc[:, :telling].astype(object).map(label)
     is_blank = (rows == "").all(axis=1)
     is_header = (rows.iloc[:, : len(header)].map(key) == list(header)).all(axis=1)
     return frame.drop(rows.index[is_blank | is_header])
@@ -46,7 +47,8 @@ class InvalidRows:
 
     def __init__(self) -> None:
         self.total = 0
-        self._first: Callable[[], str] = str  # its place and fault, which can be slow to find
+        self.broken = 0  # of those, the ones that could not be split into cells
+        self._first: Callable[[], str] = lambda: ""  # its place and fault, which can be slow to find
         self._advice = ""
 
     def add(self, table: Table, file_rows: "pd.Index[Any]", faults: list[Fault]) -> Bools:
@@ -60,6 +62,7 @@ class InvalidRows:
             self._first = partial(_describe, table, file_rows[row], fault, row)
             self._advice = fault.advice
         self.total += int(invalid.sum()) + len(table.broken)
+        self.broken += len(table.broken)
         return invalid
 
     def refuse(self, name: str, can_skip: bool) -> None:

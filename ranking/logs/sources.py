@@ -20,7 +20,7 @@ from ranking.logs.times import is_day_first
 from ranking.logs.values import labels
 from ranking.logs.verdicts import VerdictReader, with_reasons
 
-_SAMPLE_ROWS = 10_000  # of a source with no layout: more than a square table can have
+_SAMPLE_ROWS = 2000  # of a source with no layout
 
 
 class SourceReader:
@@ -43,12 +43,15 @@ class SourceReader:
         """
         for table, plan in chain([(self._table, self._plan)], self._tables):
             self._table, self._plan = table, plan
-            for votes in self._votes(table, plan):
-                if self._request.skip_invalid or not self._invalid.total:
-                    self._rows += len(votes)
-                    yield votes
+            votes = self._votes(table, plan)
+            if self._request.skip_invalid or not self._invalid.total:
+                self._rows += len(votes)
+                yield votes
         if not self._request.skip_invalid:
             self._invalid.refuse(self._table.name, can_skip=True)
+        if self._invalid.broken:  # rows that could not be split into cells are still counted, all in one last row
+            self._rows += 1
+            yield pd.DataFrame({"count": [float(self._invalid.broken)], "excluded": labels(pd.Series(["invalid"]))})
 
     def reading(self) -> Reading:
         """How the parts so far were read."""
@@ -64,7 +67,7 @@ class SourceReader:
             rows=self._rows,
             has_battle_ids="battle_id" in plan.columns,
             has_dashes=self._verdicts.took_a_dash_for_a_tie,
-            doubtful_tally=plan.doubtful_tally,
+            doubts=plan.doubts,
         )
 
     def _planned_tables(self) -> Iterator[tuple[Table, Plan]]:
@@ -77,7 +80,7 @@ class SourceReader:
             return
         planned = map(self._planned, chain([first], tables))
         layout = plan_for(first.headings, self._request).layout
-        if layout.slim is None:
+        if not layout.spans_rows:
             yield from planned
             return
         slimmed = [(replace(table, frame=layout.slim(table.frame)), plan) for table, plan in planned]
@@ -86,24 +89,35 @@ class SourceReader:
     def _planned(self, table: Table) -> tuple[Table, Plan]:
         plan = plan_for(table.headings, self._request)
         frame = pd.DataFrame({name: table.frame[own] for name, own in plan.columns.items()}, copy=False)
-        frame = without_filler(frame, header=[plan.columns[name] for name in plan.layout.required])
+        required = [plan.columns[name] for name in plan.layout.required]
+        # Only those say what is blank, so that a source gives the same rows whatever else is loaded.
+        frame = without_filler(frame, header=required, telling=len(required))
         return replace(table, frame=frame), plan
 
     def _square(self, error: NoLayoutError) -> tuple[Table, Plan]:
         """The cells of a square table of wins. Any other table is refused, with the flags that would read it."""
         from ranking.logs.advice import advice_for  # here, since few logs need them
-        from ranking.logs.layouts.square import SQUARE, as_cells
+        from ranking.logs.layouts.square import SQUARE, as_cells, doubts_of
 
         try:
-            sample = next(read_parts(self._source, replace(self._query(None), part_rows=_SAMPLE_ROWS)))
+            sample = self._sample()
         except InputError:
             raise error from None
         cells = as_cells(sample)
         if cells is None:
             raise InputError(f"{error} {advice_for(sample, self._request)}") from None
-        return cells, Plan(SQUARE, columns={}, roles={})
+        return cells, Plan(SQUARE, columns={}, roles={}, doubts=doubts_of(cells))
 
-    def _votes(self, table: Table, plan: Plan) -> Iterator[pd.DataFrame]:
+    def _sample(self) -> Table:
+        """Every column of the first rows, which are more than the columns if the source has so many."""
+        parts = []
+        for part in read_parts(self._source, replace(self._query(None), part_rows=_SAMPLE_ROWS)):
+            parts.append(part)
+            if sum(len(each.frame) for each in parts) > len(part.headings):
+                break
+        return Table.joined(parts)
+
+    def _votes(self, table: Table, plan: Plan) -> pd.DataFrame:
         frame, layout_faults = plan.layout.reshape(table.frame)
         file_rows = frame.index
         frame = frame.reset_index(drop=True)
@@ -112,14 +126,12 @@ class SourceReader:
         optional_columns, optional_faults = self._columns.read(frame, sorted(self._request.optional))
         columns |= optional_columns
         faults = [*layout_faults, *optional_faults, *verdict_faults]
-        faults = [replace(fault, column=plan.columns.get(fault.column, fault.column)) for fault in faults]
+        faults = [plan.in_the_sources_terms(fault) for fault in faults]
         invalid = self._invalid.add(table, file_rows, faults)
         columns["excluded"] = with_reasons(columns["excluded"], {"invalid": invalid, **reasons})
         if not plan.layout.has_sides:
             columns["sideless"] = np.ones(len(frame))
-        yield pd.DataFrame(columns, copy=False)
-        if table.broken:  # rows that could not be split into cells are still counted, all in one row
-            yield pd.DataFrame({"count": [float(len(table.broken))], "excluded": labels(pd.Series(["invalid"]))})
+        return pd.DataFrame(columns, copy=False)
 
     def _is_day_first(self) -> bool | None:
         """Reads the whole column of times again, since one part's dates may not show which number is the day."""

@@ -1,5 +1,6 @@
 """Finds prompts, answers and style counts in the shapes that logs give them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,8 @@ from ranking.logs.values import field, is_missing, label, nested, valid_text
 
 TURN_BREAK = "\n\n"
 _ROLES = {"human": "user", "gpt": "assistant", "bot": "assistant"}  # as ShareGPT and others call them
+# In a list of messages as JSON or Python writes it, from the user's role to the end of that message.
+_FIRST_PROMPT = re.compile(r"""["'](?:user|human)["'](?s:.*?)(?:\}[,\s]*\{|\Z)""")
 _METADATA = {
     "length": "sum_assistant_{}_tokens",
     "headers": "header_count_{}",
@@ -48,6 +51,15 @@ def turns_of(role: str, cell: object) -> list[str]:
     if not conversation or not any(message["role"] or message["content"] for message in conversation):
         return turn_list(cell)
     return [message["content"] for message in conversation if message["role"] in {role, ""}]
+
+
+def opening(cell: object) -> str:
+    """Text that is the same for two conversations if the user began them alike. It is far quicker than `messages`."""
+    if isinstance(cell, str):
+        found = _FIRST_PROMPT.search(cell)
+        return valid_text(cell[: found.end()]) if found else ""
+    said = (_message(message) for message in nested(cell) or [] if isinstance(message, Mapping))
+    return next((message["content"] for message in said if message["role"] == "user"), "")
 
 
 def said_by(role: str, conversation: list[dict[str, str]] | None) -> str | None:

@@ -81,8 +81,8 @@ def labels(column: Column, tidy: Callable[[str], str] = str) -> pd.Categorical:
     """Reads a column as tidy text, in which an empty cell is missing. `tidy` is a further step for each `label`."""
     try:
         codes, distinct = pd.factorize(column)
-    except (TypeError, UnicodeError):  # lists, objects or invalid text, which cannot be hashed
-        codes, distinct = pd.factorize(column.map(label))
+    except (TypeError, UnicodeError, NotImplementedError):  # lists, objects or invalid text, which cannot be hashed
+        codes, distinct = pd.factorize(column.astype(object).map(label))
     tidied = np.array([tidy(label(value)) or None for value in distinct.tolist()], object)
     new_codes, categories = pd.factorize(tidied)  # tidying can make two values one
     return pd.Categorical.from_codes(recoded(codes, new_codes), pd.Index(categories, dtype="str"))
@@ -136,9 +136,9 @@ def numbers(name: str, column: Column, whole: bool = False) -> tuple[Floats, Fau
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan)
         return values, Fault(np.isinf(values), name, column, problem)
-    if not whole and isinstance(column.dtype, pd.StringDtype):
-        with suppress(pa.ArrowInvalid):  # the quick way, for a clean column of many distinct values
-            clean = pa.array(column).cast(pa.float64())
+    if isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
+        with suppress(pa.ArrowException):  # the quick way, for a clean column
+            clean = pa.array(column).cast(pa.string()).cast(pa.int64() if whole else pa.float64(), safe=True)
             return numbers(name, pd.Series(clean.to_numpy(zero_copy_only=False)))
     text = optional_labels(column)
     values = lookup(text, lambda cell: _number(cell, whole), np.nan)

@@ -36,6 +36,7 @@ class VerdictReader:
 
     def __init__(self, own_codes: Mapping[str, int], sides: tuple[str, str]) -> None:
         self._own_codes = own_codes
+        self._has_own_sides = any(WINNERS[code].startswith("model") for code in own_codes.values() if code >= 0)
         self._sides = sides  # the source's keys for the models' columns
         self._keywords = set(WINNERS)  # the words that mean an outcome in this source, even where a model has that name
 
@@ -98,7 +99,11 @@ class VerdictReader:
 
     def _word_code(self, word: str) -> int:
         code = own_code(word, self._own_codes)
-        return usual_code(word, self._sides) if code == UNKNOWN else code
+        if code != UNKNOWN:
+            return code
+        if self._has_own_sides and word.lower() in {"a", "b"}:  # beside "H" for the home side, "A" is the away one
+            return UNKNOWN
+        return usual_code(word, self._sides)
 
     def _is_keyword(self, word: str) -> bool:
         return word in self._keywords or own_code(word, self._own_codes) != UNKNOWN
@@ -174,6 +179,6 @@ def _marked_by_the_source(frame: pd.DataFrame) -> tuple[dict[str, Bools], list[F
 
 def _reason(text: str) -> str:
     """The reason in an `excluded` cell, or nothing. Some logs give only true or false."""
-    if text.lower() in MISSING | {"false", "no", "0", "0.0"}:
+    if text.lower() in MISSING | {"false", "f", "no", "n", "0", "0.0"}:
         return ""
-    return "excluded" if text.lower() in {"true", "yes", "1", "1.0"} else text
+    return "excluded" if text.lower() in {"true", "t", "yes", "y", "1", "1.0"} else text

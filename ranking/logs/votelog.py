@@ -12,7 +12,7 @@ from ranking.logs.columns import ORIGINS
 from ranking.logs.judges import by_judge
 from ranking.logs.layouts.layout import MODEL_LABELLED
 from ranking.logs.reading import Reading
-from ranking.logs.repeats import DETAILS, find_repeats
+from ranking.logs.repeats import DETAILS, battle_numbers, find_repeats, sharing_an_id
 from ranking.logs.request import LOADABLE, FileVersion, Request, paths_among, request_for
 from ranking.logs.sources import SourceReader
 from ranking.logs.spelling import with_one_spelling
@@ -27,7 +27,8 @@ from ranking.logs.verdicts import VERDICT_COLUMNS, with_reasons
 class VoteLog:
     """Votes in the columns of docs/formats.md, one row a vote or a count of equal votes.
 
-    `table` holds the required columns, `count`, `excluded`, `voter` and `source`. `load` brings in others.
+    `table` holds the required columns, `count`, `excluded`, `voter`, `source` and `question_id`, with some of our
+    own that tell which votes go together. `load` brings in others.
     """
 
     table: pd.DataFrame = field(repr=False)
@@ -79,18 +80,12 @@ def as_log(votes: VoteLog | Source | Sequence[Source], optional: Collection[str]
 
 def read(request: Request) -> VoteLog:
     """Reads the request's sources into one log."""
-    # An arena's database gives each of its battles once, so on its own it need not be searched for repeats.
-    may_repeat = len(request.sources) > 1 or not is_database_file(request.sources[0])
-    table, readings = _read_sources(request, also={"battle_id"} if may_repeat else set())
+    table, readings = _read_sources(request, also={"battle_digest"})
     table, warnings = with_one_spelling(table)
-    if may_repeat:
-        leniently = replace(request, optional=DETAILS, skip_invalid=True)
-        repeats, disagreements = find_repeats(table, readings, details=lambda: _read_sources(leniently)[0])
-        table["excluded"] = with_reasons(pd.Categorical(table["excluded"]), {"repeated": repeats})
-        warnings += disagreements
-    if "battle_id" not in request.optional:
-        table = table.drop(columns="battle_id", errors="ignore")
-    warnings += [_ask_about_tally(reading) for reading in readings if reading.doubtful_tally]
+    if "battle_digest" in table:
+        warnings += _mark_shared_ids(table, readings, request)
+        del table["battle_digest"]
+    warnings += [f"{Path(reading.name).name}: {doubt}" for reading in readings for doubt in reading.doubts]
     warnings += caveats(table)
     readings = _with_totals(readings, table)
     if request.judge is not None and not table.empty:
@@ -135,11 +130,19 @@ def _with_totals(readings: Iterable[Reading], table: pd.DataFrame) -> list[Readi
     return totalled
 
 
-def _ask_about_tally(reading: Reading) -> str:
-    return (
-        f"Each row of {Path(reading.name).name} counts as one vote. If its {reading.doubtful_tally} column says how "
-        f"many a row stands for, pass --column count={reading.doubtful_tally}; if not, --column count= says so."
-    )
+def _mark_shared_ids(table: pd.DataFrame, readings: Sequence[Reading], request: Request) -> list[str]:
+    """Excludes the table's repeats, and numbers the battles that have several votes. Returns any warnings."""
+    sharing = sharing_an_id(table, readings)
+    warnings: list[str] = []
+    is_one_database = len(request.sources) == 1 and is_database_file(request.sources[0])  # which holds no repeat
+    if len(sharing) and not is_one_database:
+        leniently = replace(request, optional=DETAILS, skip_invalid=True)
+        repeats, warnings = find_repeats(sharing, details=lambda: _read_sources(leniently)[0])
+        table["excluded"] = with_reasons(pd.Categorical(table["excluded"]), {"repeated": table.index.isin(repeats)})
+        sharing = sharing.drop(repeats)
+    if len(sharing):
+        table["shared_battle"] = battle_numbers(sharing, len(table))
+    return warnings
 
 
 def caveats(table: pd.DataFrame) -> list[str]:

@@ -15,7 +15,7 @@ from ranking.opinions.benchmark_tables import ScoreTable, read_score_table
 from ranking.wording import listed
 
 _LOWER_IS_BETTER = re.compile(
-    r"perplexity|bits_per_byte|(^|[\W_])(ppl|bpb|loss|wer|ter|error|brier|toxicity)($|[\W_])", re.IGNORECASE
+    r"perplexity|bits_per_byte|(^|[\W_])(rank|ppl|bpb|loss|wer|ter|error|brier|toxicity)($|[\W_])", re.IGNORECASE
 )
 _MODEL_ARGUMENT = re.compile(r"""\b(?:pretrained|model)(?:=|': ')([^,']+)""")  # in a string or a printed dict
 _MOST_LISTED = 20

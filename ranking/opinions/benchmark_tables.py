@@ -92,9 +92,10 @@ def _may_hold_scores(column: str) -> bool:
 
 
 def _is_text(cells: Column) -> bool:
-    """Whether most cells are more than digits and their marks. In a column of scores, such a cell is a fault."""
+    """Whether most cells are no number, however it were read. In a column of scores, such a cell is a fault."""
     filled = pd.Series(optional_labels(cells)).dropna().astype("str")
-    is_number = filled.str.fullmatch(r"[-+−]?[\d.,'’ ]+([eE][-+]?\d+)?")
+    values, _ = numbers("", filled)
+    is_number = np.isfinite(values) | filled.str.fullmatch(r"\d{1,3},\d{3}")
     return bool(2 * is_number.sum() < len(filled))
 
 

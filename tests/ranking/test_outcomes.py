@@ -89,7 +89,7 @@ def test_named_scores_prevail_over_a_winner_column(save):
         ("model_a,model_b,winner,votes\nash,birch,ash,many\n", 'line 2: votes "many" is not a number'),
         (",ash,birch\nash,,0.75\nbirch,0.25,\n", 'line 2: wins "0.75" is not a whole number'),
         (",ash,birch,oak\nash,0,3,3\nbirch,1,0,1\n", '"oak" has 0 rows and 1 column'),
-        (",ash,birch,Total\nash,0,3,3\nbirch,1,0,1\nTotal,1,3,4\n", 'line 4: wins "4" is on the diagonal'),
+        (",ash,birch,Total\nash,0,3,3\nbirch,1,0,1\nTotal,1,3,4\n", 'line 4: "Total" has 4 against itself'),
     ],
 )
 def test_an_outcome_that_cannot_be_one_is_refused(save, content, message):
@@ -225,3 +225,50 @@ def test_fractional_votes_have_the_standard_error_of_their_mean(shape, ci):
     (row,) = (row for row in ranking.rank(votes, anchor="base=0", ci=ci).rows if row.model == "ash")
     lower, upper = (1 / (1 + 10 ** (-limit / 400)) for limit in (row.lower, row.upper))
     assert upper - lower == approx(2 * 1.96 * shares.std(ddof=1) / 805**0.5, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,model_a,model_b,winner,prompt\n1,ash,birch,ash,Hi\n2,,,,Filled down\n",
+        "id,model_a,model_b,winner,id,Question,question\n1,ash,birch,ash,2,a,b\n",
+        "model_a,model_b,winner,comparison_id,response_id\nash,birch,ash,1,1\n",
+        "model_a_name,model_b_name,chosen_model_name,label\nash,birch,ash,\n",
+        "left,right,label,choice\nash,birch,ash,birch\n",
+    ],
+)
+def test_further_columns_do_not_change_a_plain_log(save, content):
+    assert results(save(content)) == {"ash>birch": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "advice"),
+    [
+        ("model_a,model_b,winner\n" + "".join(f"x,y,{step}\n" for step in range(1, 6)), {}, "model_a=CODE"),
+        ("model_a,model_b,winner\nx,y,H\nx,y,A\n", {"winners": {"model_a": "H"}}, 'winner "A" is not'),
+        ("model_a,model_b,ann,bob\nx,y,A,B\n", {}, "ann and bob each hold verdicts"),
+        ("model_a,model_b,winner,votes\nx,y,x,many\n", {}, "pass --column count=$"),
+        ("model_a,model_b,winner,date,time\nx,y,x,2026-01-01,20:00\n", {}, "pass --column time=date"),
+        ("[{}]", {}, "no model_a or model_b"),
+    ],
+)
+def test_what_cannot_be_told_is_not_guessed(save, content, options, advice):
+    with pytest.raises(ranking.InputError, match=advice):
+        ranking.read_votes(save(content), **options).load("time")
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [("winner,loser,result\nx,y,draw\n", "result column"), (",x,y,z\nx,,60,70\ny,40,,55\nz,30,45,\n", "percentages")],
+)
+def test_a_table_that_may_mean_something_else_is_warned_of(save, content, warning):
+    assert warning in ranking.read_votes(save(content)).warnings[0]
+
+
+def test_a_changed_thumb_replaces_the_earlier_one_and_a_regenerated_answer_joins_its_sibling(save):
+    def thumb(model, rating, *siblings):
+        data = {"rating": rating, "model_id": model, "sibling_model_ids": siblings}
+        return {"data": data, "meta": {"chat_id": "c", "message_id": model, "message_index": 2}}
+
+    rows = [thumb("ash", 1), thumb("birch", 1, "ash"), thumb("ash", -1, "birch")]
+    assert results(save(json.dumps(rows), "feedback.json")) == {"birch>ash": 1}

@@ -105,3 +105,32 @@ def test_the_encoding_that_is_named_is_used(save, form, encoding):
     votes = VOTES.assign(model_b="café")
     text = votes.to_csv() if form == "CSV" else votes.to_json(orient="records", force_ascii=False)
     assert set(ranking.read_votes(save(text.encode(encoding)), encoding=encoding).table["model_b"]) == {"café"}
+
+
+def test_rows_with_no_vote_shift_no_batch(save, monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_ROWS", 2)
+    rows = [json.dumps({"model_a": name, "model_b": "oak", "winner": "tie", "prompt": name}) for name in "abcde"]
+    path = save("\n".join([json.dumps({"category": "round one"}), "{broken", *rows]), "votes.jsonl")
+    table = pd.concat(batches.Batches(ranking.read_votes(path, skip_invalid=True), ["prompt", "category"]))
+    assert list(table["model_a"][:5]) == list(table["prompt"][:5]) == list("abcde")
+    assert list(table["excluded"].dropna().items()) == [(5, "invalid")]
+
+
+@pytest.mark.parametrize("form", [list, json.dumps, repr])
+def test_conversations_that_begin_alike_are_on_one_prompt(save, form):
+    def talk(prompt, answer):
+        said = [("system", "Be brief."), ("user", prompt), ("assistant", answer)]
+        return form([{"content": content, "role": role} for role, content in said])
+
+    talks = [talk("Hi", "Yo"), talk("Hi", "Hello"), talk("Bye", "Yo")]
+    table = ranking.read_votes(VOTES.iloc[:3, :3].assign(conversation_a=talks)).table
+    assert list(pd.factorize(table["prompt_digest"])[0]) == [0, 0, 1]
+
+
+def test_a_row_can_be_longer_than_a_block_up_to_the_limit(save):
+    def with_answer(megabytes):
+        return save(VOTES.assign(response_a=["Short"] * 10 + ['"A",\n' * (megabytes * 2**20 // 7)]).to_csv())
+
+    assert len(ranking.read_votes(with_answer(3))) == 11
+    with pytest.raises(ranking.InputError, match="a row is over 4 MB"):
+        ranking.read_votes(with_answer(9))

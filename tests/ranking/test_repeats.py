@@ -43,9 +43,18 @@ def test_a_repeated_battle_is_left_out(sources, expected):
         [NUMBERED, NUMBERED.assign(winner=WINNERS[::-1])],
         [NUMBERED[:3], NUMBERED[:3]],
         [VOTES.assign(id="a prompt")],
+        [pd.concat([NAMED.assign(voter=name, source="crowd", time=TIMES) for name in "xy"])],
+        [NAMED.assign(voter=name, time=TIMES[0]) for name in "xy"],
+        [NAMED.assign(winner=None), NAMED],
+        [VOTES[:3].assign(battle_id="b", count=[30, 70, 5])],
+        [NAMED.assign(category="style"), NAMED.assign(category="truth")],
+        [NAMED, NAMED.assign(winner=WINNERS[::-1])],
         [NAMED.assign(battle_id=None), VOTES],
     ],
-    ids=["voters", "raters", "turns", "orders", "pairs", "row numbers", "few row numbers", "a prompt's id", "no ids"],
+    ids=[
+        *("voters", "raters", "turns", "orders", "pairs", "row numbers", "few row numbers", "a prompt's id"),
+        *("one instant", "one run", "voted later", "a tally", "criteria", "unnamed people", "no ids"),
+    ],
 )
 def test_other_votes_under_one_id_count(sources):
     assert repeats(*sources) == 0
@@ -56,3 +65,18 @@ def test_a_repeat_with_another_verdict_is_warned_of_and_can_be_kept():
     (warning,) = ranking.read_votes(sources).warnings
     assert "another verdict in 1 row," in warning
     assert (repeats(*sources), repeats(*sources, columns={"battle_id": ""})) == (2, 0)
+
+
+def test_a_panels_votes_on_one_battle_share_its_luck():
+    def widths(votes):
+        table = ranking.rank(votes, ci="sandwich").table
+        return list(table["upper"] - table["lower"])
+
+    panel = pd.concat([NAMED.assign(annotator=number) for number in range(25)])
+    assert widths(panel) == pytest.approx(widths(panel.rename(columns={"battle_id": "question_id"})))
+    assert widths(panel)[0] > 0.8 * widths(NAMED)[0]  # 25 people who always agree know no more than one
+
+
+def test_an_instruction_that_never_changes_does_not_hide_the_prompts():
+    votes = pd.concat([VOTES] * 9).assign(question_id=list(range(12)) * 9, question="Which is better?")
+    assert ranking.rank(votes, rounds=2).method["widened_for"] == {"prompt": 12}

@@ -28,5 +28,5 @@ LAYOUTS = (
 
 def recognise(keys: Collection[str], named: Collection[str]) -> Layout | None:
     """The first layout whose required columns are all among `keys`, of those that use most of what the user `named`."""
-    fitting = [layout for layout in LAYOUTS if all(name in keys for name in layout.required)]
+    fitting = [layout for layout in LAYOUTS if all(name in keys for name in (*layout.required, *layout.marks))]
     return max(fitting, key=lambda layout: sum(name in named for name in layout.required), default=None)

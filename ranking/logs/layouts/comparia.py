@@ -21,6 +21,7 @@ BY_NAME = Layout("compar:IA's votes", ("model_a", "model_b", "chosen_model_name"
 # Each turn has its own vote. Its messages are under `response_a`, whereas `full_conversation_a` goes on past the vote.
 BY_TURN = Layout(
     "compar:IA's turns",
-    ("model_a", "model_b", "winner", "comparison_id"),
+    ("model_a", "model_b", "winner"),
+    marks=("comparison_id", "full_conversation_a"),
     names={"battle_id": "response_id", "conversation_a": "response_a", "conversation_b": "response_b"},
 )

@@ -25,8 +25,9 @@ class Layout:
     required: tuple[str, ...]
     reshape: Callable[[pd.DataFrame], Reshaped] = _as_it_is
     optional: tuple[str, ...] = ()  # further columns that `reshape` uses
+    marks: tuple[str, ...] = ()  # further columns that it is known by, and that need not be loaded
     names: Mapping[str, str] = field(default_factory=dict)  # our name for a column, and the layout's own
     has_sides: bool = True  # whether it records which answer was shown first
     is_tally: bool = False  # whether `reshape` gives the counts, so that a row of the file is no one battle
-    # Where one vote spans several rows, the whole file is reshaped at once. This first cuts each part down for that.
-    slim: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    spans_rows: bool = False  # whether one vote can, so that the whole file must be reshaped at once
+    slim: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy  # cuts each part down before they are joined

@@ -8,7 +8,7 @@ from ranking.logs.layouts.layout import Layout, Reshaped
 from ranking.logs.values import Fault, counts, flags, numbers
 from ranking.methods.comparisons import Floats
 
-_TALLIES = dict(zip(("wins_a", "wins_b", "ties", "both_bad"), WINNERS, strict=True))
+_WINNER_BY_TALLY = dict(zip(("wins_a", "wins_b", "ties", "both_bad"), WINNERS, strict=True))
 _NOT_A_PREFERENCE = "is not from 1 (the first model is better) to 2 (the second is)"
 _OTHER_PREFERENCES = (
     "For the first model's share of the win, from 0 to 1, pass --column share_a=preference. "
@@ -42,11 +42,11 @@ def _scores(frame: pd.DataFrame) -> Reshaped:
 
 def _wins(frame: pd.DataFrame) -> Reshaped:
     """Makes a row of each count that is not 0. Only ties may be left empty."""
-    tallies = [name for name in _TALLIES if name in frame]
+    tallies = [name for name in _WINNER_BY_TALLY if name in frame]
     read = [counts(name, frame[name], empty=np.nan if name.startswith("wins") else 0) for name in tallies]
     count = np.column_stack([values for values, _ in read])  # (rows, tallies)
     row, tally = np.nonzero(count)
-    winner = pd.Categorical.from_codes(tally, pd.Index([_TALLIES[name] for name in tallies]))
+    winner = pd.Categorical.from_codes(tally, pd.Index([_WINNER_BY_TALLY[name] for name in tallies]))
     faults = [
         Fault(fault.rows[row] & (tally == number), fault.column, fault.values.iloc[row], fault.problem)
         for number, (_, own_faults) in enumerate(read)

@@ -10,10 +10,11 @@ import pandas as pd
 from ranking.errors import InputError
 from ranking.logs.layouts.layout import Layout, Reshaped
 from ranking.logs.tables.table import Table, is_unnamed
-from ranking.logs.values import Column, Fault, counts, label, labels, numbers
+from ranking.logs.values import Column, counts, label, labels, numbers
 from ranking.wording import plural
 
 _FEWEST_MODELS = 2
+_PER_CENT = 100
 _NO_GAMES = ["-", "–", "—", "x", "X", "."]  # as people mark the diagonal
 
 
@@ -23,7 +24,7 @@ def as_cells(table: Table) -> Table | None:
     Raises `InputError` if its rows and columns have only most of their names in common.
     """
     frame = table.frame
-    for column in dict.fromkeys([frame.columns[0], frame.columns[-1]]):  # Parquet keeps an index last
+    for column in dict.fromkeys([*frame.columns[:1], *frame.columns[-1:]]):  # Parquet keeps an index last
         names = labels(frame[column])
         rows = frame[~names.isna()]
         winners = [str(name) for name in names.dropna()]
@@ -37,9 +38,9 @@ def as_cells(table: Table) -> Table | None:
         cells = {
             "model_a": np.repeat(winners, len(losers)),
             "model_b": np.tile(list(losers.values()), len(winners)),
-            "wins": rows[list(losers)].to_numpy(object).ravel(),
+            "wins": [label(cell) for cell in rows[list(losers)].to_numpy(object).ravel()],
         }
-        return replace(table, frame=pd.DataFrame(cells, rows.index.repeat(len(losers))))
+        return _without_diagonal(replace(table, frame=pd.DataFrame(cells, rows.index.repeat(len(losers)))))
     return None
 
 
@@ -63,14 +64,35 @@ def _check_square(file: str, rows: list[str], columns: list[str]) -> None:
             )
 
 
-def _reshape(frame: pd.DataFrame) -> Reshaped:
-    wins = frame["wins"].map(label).replace(_NO_GAMES, "")
-    count, _ = counts("wins", wins, empty=0)
-    frame = frame[count != 0]
-    count, faults = counts("wins", wins[count != 0])
+def _without_diagonal(cells: Table) -> Table:
+    """Raises `InputError` if a model has wins against itself: the other cells are then unlikely to be wins."""
+    frame = cells.frame.assign(wins=cells.frame["wins"].replace(_NO_GAMES, ""))
     on_diagonal = frame["model_a"].str.casefold() == frame["model_b"].str.casefold()
-    problem = "is on the diagonal, where a table of wins has 0 or nothing"
-    faults.append(Fault(on_diagonal.to_numpy(), "wins", frame["wins"], problem))
+    diagonal = frame[on_diagonal]
+    wins, _ = numbers("wins", diagonal["wins"])
+    if (wins > 0).any():
+        row, name, _, cell = next(diagonal[wins > 0].itertuples())
+        raise InputError(
+            f'{cells.name}, {cells.place(row)}: "{name}" has {cell} against itself, where a table of wins has 0 or '
+            "nothing. Remove any totals, and give counts of wins, not percentages."
+        )
+    return replace(cells, frame=frame[~on_diagonal])
+
+
+def doubts_of(cells: Table) -> tuple[str, ...]:
+    """A warning if the cells look like percentages."""
+    wins = cells.frame.assign(wins=numbers("wins", cells.frame["wins"])[0])
+    sides = np.sort(wins[["model_a", "model_b"]].map(str.casefold).to_numpy(), axis=1)
+    games = wins.groupby([sides[:, 0], sides[:, 1]])["wins"].sum()
+    if len(games) > 1 and (games == _PER_CENT).all():
+        return ("Every pair has 100 votes. If the table holds percentages, the intervals mean nothing.",)
+    return ()
+
+
+def _reshape(frame: pd.DataFrame) -> Reshaped:
+    count, _ = counts("wins", frame["wins"], empty=0)
+    frame = frame[count != 0]
+    count, faults = counts("wins", frame["wins"])
     return frame.assign(winner="model_a", count=count), faults
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import pyarrow as pa
 import pyarrow.csv
@@ -17,6 +17,7 @@ from ranking.logs.tables.header import HEADER_WITHIN_ROWS, Row, find_header
 from ranking.logs.tables.table import MAX_QUOTED, MEGABYTE, Header, Opener, Query, Table
 
 MAX_ROW_BYTES = 4 * MEGABYTE
+_BLOCK_BYTES = MEGABYTE // 2
 _MAX_HEADER_LENGTH = 131_071  # the most that Python's csv takes in a cell
 _SEPARATORS = ",;\t|"
 _FILLER = f'{_SEPARATORS} "\xa0'  # a row of only these characters is blank
@@ -63,7 +64,7 @@ def _parse(
 ) -> Iterator[tuple[pa.Table, bool]]:
     """Each part of the whole rows, and whether it is the last. The text of the other rows is added to `ragged`.
 
-    The file is read with an end mark after it: see `_WithEndMark`.
+    The file is read with an end mark after it: see `_Blocks`.
     """
 
     def set_aside(row: Any) -> str:
@@ -77,7 +78,7 @@ def _parse(
     try:
         with opener() as stream:
             reader = pyarrow.csv.open_csv(
-                _WithEndMark(stream),
+                _Blocks(stream),
                 read_options=pyarrow.csv.ReadOptions(
                     use_threads=False, block_size=MAX_ROW_BYTES, skip_rows=header.number, column_names=positions
                 ),
@@ -155,18 +156,29 @@ def _text(opener: Opener, errors: str = "strict") -> Iterator[IO[str]]:
         yield io.TextIOWrapper(stream, "utf-8-sig", errors, newline="")
 
 
-class _WithEndMark(io.RawIOBase):
-    """Adds a last line. An unclosed quote, which Arrow lets swallow the rest of the file, swallows that too."""
+class _Blocks(io.RawIOBase):
+    """Gives Arrow a file in small blocks of whole rows, and then an end mark.
+
+    Arrow reads dozens of blocks ahead, so blocks of the largest row's size would take much memory. An unclosed quote,
+    which Arrow lets swallow the rest of the file, swallows the end mark too.
+    """
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
+        self._stream = io.BufferedReader(cast(io.RawIOBase, stream))
         self._mark = io.BytesIO(f"\n{_END_MARK}\n".encode())
+        self._quotes = 0  # so far: a line that ends after an odd number ends within a cell
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
-        data = self._stream.read(size)
-        if len(data) < size:  # the file has ended
-            data += self._mark.read(size - len(data))
-        return data
+        block = bytearray(self._stream.read(_BLOCK_BYTES))
+        self._quotes += block.count(b'"')
+        while line := self._stream.readline(size - len(block)):
+            block += line
+            self._quotes += line.count(b'"')
+            if self._quotes % 2 == 0:
+                break
+        if not self._stream.peek():
+            block += self._mark.read(size - len(block))
+        return bytes(block)

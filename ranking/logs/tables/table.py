@@ -11,8 +11,9 @@ from ranking.errors import InputError
 
 UTF8 = "utf-8"
 MAX_QUOTED = 80  # characters of a cell or a row, in a message
+NAMESAKE = "#"  # in the key of a column that has an earlier one's name
 MEGABYTE = 2**20
-PART_BYTES = 32 * MEGABYTE  # a source is read in parts of about this size, since its text may not fit in memory
+PART_BYTES = 8 * MEGABYTE  # a source is read in parts of about this size, since its text may not fit in memory
 PART_ROWS = 2_000_000
 _MOST_KEYS_LISTED = 20
 _UNNAMED = re.compile(r"unnamed_\d+|index_level_\d+")  # our keys, and those of an index that pandas saved
@@ -52,25 +53,19 @@ class Header:
     @classmethod
     def of(cls, names: Iterable[object], choose: Choose | None, place: str) -> Self:
         """Gives each column a key of its own, and chooses among them. Of namesakes, all or none must be chosen."""
-        names = list(names)
+        names = [str(name) for name in names]
         keys = keys_of(names)
-        headings = {}
-        for position, (name, own_key) in enumerate(zip(names, keys, strict=True)):
-            headings[f"{own_key}#{position}" if own_key in headings else own_key] = str(name)
-        positions = {own_key: position for position, own_key in enumerate(headings)}
-        if choose is None:
-            return cls(headings, positions)
         try:
-            chosen = list(choose(keys))
+            chosen = keys if choose is None else list(choose(keys))
         except MissingColumnError as error:
             raise type(error)(f"{place}: {error}", error.matched) from None
-        for name in chosen:
-            if keys.count(name) > chosen.count(name):
-                raise InputError(
-                    f'{place}: there are {keys.count(name)} columns named "{name}". Remove or rename all but one.'
-                )
-        wanted = [position for name in chosen for position, own_key in enumerate(keys) if own_key == name]
-        return cls(headings, {list(headings)[position]: position for position in wanted})
+        for own_key in keys:
+            first = own_key.partition(NAMESAKE)[0]
+            if first != own_key and first in chosen and own_key not in chosen:
+                copies = sum(other.partition(NAMESAKE)[0] == first for other in keys)
+                raise InputError(f'{place}: there are {copies} columns named "{first}". Remove or rename all but one.')
+        positions = {own_key: position for position, own_key in enumerate(keys)}
+        return cls(dict(zip(keys, names, strict=True)), {name: positions[name] for name in chosen})
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +100,12 @@ def key(name: object) -> str:
 
 
 def keys_of(names: Iterable[object]) -> list[str]:
-    """The key of each name in a header. A column that has none goes by its position."""
-    return [key(name) or f"unnamed_{position}" for position, name in enumerate(names)]
+    """A key of its own for each name in a header. One that is empty, or comes again, is told by its position."""
+    keys: dict[str, None] = {}
+    for position, name in enumerate(names):
+        own_key = key(name) or f"unnamed_{position}"
+        keys[f"{own_key}{NAMESAKE}{position}" if own_key in keys else own_key] = None
+    return list(keys)
 
 
 def is_unnamed(column_key: str) -> bool:
