@@ -9,7 +9,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.benchmarks.load import arena_with_models, installed
+from tests.benchmarks.load import arena_with_models
+from tests.benchmarks.releases import installed
 from tests.benchmarks.workloads import Workload
 from tests.support.answers import read_answers
 from tests.support.chromium import find_chromium

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.store import Store
-from tests.benchmarks.load import installed
+from tests.benchmarks.releases import installed
 from tests.benchmarks.speed import measure
 from tests.support.answers import read_answers
 from tests.support.rewriting import make_private, replace_text

@@ -13,9 +13,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
+from tests.benchmarks.releases import installed
 from tests.benchmarks.speed import ONE_THREAD
 
 OWN = (sys.executable, "-m", "tests.benchmarks.imports")
+TODAY = (Path(__file__).parents[2], sys.executable)
 SECONDS_BETWEEN_BATTLES = 0.05
 MONTH_SECONDS = 30 * 24 * 3600
 
@@ -83,22 +85,33 @@ def vote_until_told(database):
     print(f"{milliseconds[len(milliseconds) * 99 // 100]:.0f} | {milliseconds[-1]:.0f} | {refused}")
 
 
-def report(task, arguments, database, status=0, tree=None):
-    """Runs a command of the code in `tree` beside a live writer, prints a row, and returns its CPU seconds."""
-    env = os.environ | ONE_THREAD | {"PYTHONPATH": str(tree or Path.cwd())}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-P", __file__, "--vote", database], env=env, **pipes) as writer:
-        assert writer.stdout.readline() == "ready\n"
-        start = time.monotonic()
-        command = [sys.executable, "-m", "arena", *map(str, arguments), "--db", database]
-        process = subprocess.Popen(command, cwd=tree, env=env, stdout=sys.stderr)
-        _, ending, usage = os.wait4(process.pid, 0)
-        elapsed = time.monotonic() - start
-        waits, _ = writer.communicate()
+def run_arena(code, arguments, database, status=0):
+    """Runs a command of `code`, a commit's files and their Python. Returns its CPU seconds, seconds and peak MB."""
+    tree, python = code
+    env = os.environ | ONE_THREAD | {"PYTHONPATH": str(tree)}
+    command = [python, "-m", "arena", *map(str, arguments), "--db", database]
+    start = time.monotonic()
+    process = subprocess.Popen(command, cwd=tree, env=env, stdout=sys.stderr)
+    _, ending, usage = os.wait4(process.pid, 0)
+    elapsed = time.monotonic() - start
     assert os.waitstatus_to_exitcode(ending) == status, command
-    seconds = usage.ru_utime + usage.ru_stime
-    print(f"| {task} | {seconds:.1f} | {elapsed:.1f} | {usage.ru_maxrss / 1024:.0f} | {waits.strip()} |", flush=True)
-    return seconds
+    return usage.ru_utime + usage.ru_stime, elapsed, usage.ru_maxrss / 1024
+
+
+def print_row(task, cost, waits="| |"):
+    seconds, elapsed, megabytes = cost
+    print(f"| {task} | {seconds:.1f} | {elapsed:.1f} | {megabytes:.0f} | {waits} |", flush=True)
+
+
+def report(task, arguments, database, status=0):
+    """Runs a command beside a live writer, prints a row, and returns its cost."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*OWN, "--vote", database], env=os.environ | ONE_THREAD, **pipes) as writer:
+        assert writer.stdout.readline() == "ready\n"
+        cost = run_arena(TODAY, arguments, database, status)
+        waits, _ = writer.communicate()
+    print_row(task, cost, waits.strip())
+    return cost
 
 
 def compare(folder, released):
@@ -115,13 +128,10 @@ def compare(folder, released):
     report("The next month's file", importing("february"), database)
     report("Removing it", ["imports", "remove", 4], database)
     if released:
-        tree = folder / "released"
-        tree.mkdir()
-        subprocess.run(
-            ["tar", "-x", "-C", tree], input=subprocess.check_output(["git", "archive", released]), check=True
-        )
-        theirs = report(f"An import by {released}", importing("january"), folder / "released.db", tree=tree)
-        print(f"\nOurs over theirs, in CPU seconds: {ours / theirs:.2f}")
+        # The live writer is written for today's store, so a release runs alone.
+        theirs = run_arena(installed(released), importing("january"), folder / "released.db")
+        print_row(f"An import by {released}, with no live writer", theirs)
+        print(f"\nOurs over theirs, in CPU seconds: {ours[0] / theirs[0]:.2f}")
 
 
 def main():

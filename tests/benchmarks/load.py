@@ -9,7 +9,6 @@ import json
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,6 +24,7 @@ import uvloop
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from arena.config import Limits
+from tests.benchmarks.releases import installed
 from tests.benchmarks.workloads import MODELS, PACE, Workload, serving
 from tests.support.answers import read_answers
 from tests.support.commands import ArenaProcess, write_config
@@ -180,22 +180,6 @@ def of_release(commit, workload, options):
     client = PageClient if (tree / "arena/web/routes").is_dir() else EventClient
     with arena_with_models(workload, python=python) as arena:
         return uvloop.run(drive(arena, client, workload, options.battles, options.waves, options.spread))
-
-
-def installed(commit):
-    """A commit's files, and a Python that has it with the libraries that it pinned. Both are kept for the next run."""
-    repository = Path(__file__).parents[2]
-    digest = subprocess.check_output(["git", "rev-parse", commit], cwd=repository, text=True).strip()
-    tree = repository / ".venv" / "releases" / digest
-    python = tree / "venv/bin/python"
-    if not (tree / "venv/bin/arena").exists():
-        tree.mkdir(parents=True, exist_ok=True)
-        archive = subprocess.check_output(["git", "archive", commit], cwd=repository)
-        subprocess.run(["tar", "-x", "-C", tree], input=archive, check=True)
-        subprocess.run([sys.executable, "-m", "venv", tree / "venv"], check=True)
-        install = [python, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "."]
-        subprocess.run(install, cwd=tree, stdout=sys.stderr, check=True)
-    return tree, python
 
 
 def parse_options():
