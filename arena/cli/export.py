@@ -63,7 +63,7 @@ def export(
     if contents.unsuited:
         typer.echo(f"Left out {plural(contents.unsuited, 'battle')} without the text of two answers to one prompt.")
     if not contents.rows:
-        warn([f"No vote suits this layout. {plan.shape.about}"])
+        warn([f"{file} has no rows, because --layout {layout} takes only {plan.shape.takes}. There are none."])
     if of_unknown_privacy:
         warn([_unknown_privacy(of_unknown_privacy)])
 

@@ -80,6 +80,12 @@ def _warnings(job: Job, outcome: Outcome) -> list[str]:
             f"The database keeps {plural(outcome.gone, 'row')} that {job.file} no longer has. "
             "To keep only what the file has now, pass --replace."
         )
+    if job.mode is Mode.APPEND and outcome.known:
+        warnings.append(
+            f"Passed over {plural(outcome.known, 'row')} equal to earlier ones of {job.source}. If they are other "
+            "people's votes on the same battles, the standings now lack those that agree. In that case, take back any "
+            "rows that this added with `arena imports remove`, and give the file its own --source or a voter column."
+        )
     if job.mode is Mode.REPLACE and not outcome.replaced:
         warnings.append(f"{job.source} had no rows to replace. `arena imports list` shows the sources.")
     return warnings

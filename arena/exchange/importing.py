@@ -17,7 +17,7 @@ from arena.exchange.known_rows import KnownRows
 from arena.store.imported_rows import ImportedRows
 from arena.store.imports import Draft, Import, ImportEditor
 from ranking import VoteLog
-from ranking.toolkit import MAX_MODELS, Batches
+from ranking.toolkit import MAX_MODELS, Batches, plural
 
 _NOT_STORED = ("invalid", "repeated")  # as reasons for exclusion
 
@@ -141,12 +141,30 @@ def _check_is_unchanged(
             continue
         earlier = Earlier(traces, is_lost, is_same_file=each.file == draft.file, is_one_file=each.file is not None)
         if sign := new.sign_of_change(earlier):
-            raise SetupError(
-                f"{job.file} looks like a changed version of import {each.number}: {sign}. "
-                "Its votes would count twice, so nothing was imported.\n"
-                f"Pass --replace to put it in place of all that {job.source} has brought. "
-                "If these are other votes, pass --append, or another --source."
-            )
+            raise _changed(job, each, sign, known.met)
+
+
+def _changed(job: Job, earlier: Import, sign: str, known_rows: int) -> SetupError:
+    """The refusal of a changed file, with each way on."""
+    lines = [
+        f"{job.file} looks like a changed version of import {earlier.number}: {sign}. "
+        "Its votes would count twice, so nothing was imported.",
+        f"Pass --replace to put it in place of all that {job.source} has brought.",
+    ]
+    if earlier.file is None:
+        lines.append(
+            f"The file may be unchanged: an earlier release made import {earlier.number}, and this release may read "
+            "more of its columns. If so, --replace brings the import up to date."
+        )
+    lines.append("If these are other votes, such as other people's on the same battles, give them their own --source.")
+    if known_rows:
+        lines.append(
+            f"--append would pass over {plural(known_rows, 'row')} equal to earlier ones, and add only the rest. "
+            "That biases the standings if they are other people's votes, which need a voter column to share a source."
+        )
+    else:
+        lines.append("Or pass --append, which adds them all to this source, since none is equal to an earlier row.")
+    return SetupError("\n".join(lines))
 
 
 def _summarised(draft: Draft, rows: ImportedRows, known: KnownRows) -> NewRows | None:

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from arena.exchange.batches import with_columns
+from arena.exchange.conversations import with_conversations
 from arena.exchange.preference import with_pairs
 from arena.records import Verdict
 from arena.store.log_batches import MESSAGES
@@ -54,9 +55,12 @@ class Shape:
     winners: tuple[Verdict, ...] = ()
     """For a layout whose readers know nothing of exclusions or counts: each vote that counts and has one of these
     winners gets a row, and no other does."""
+    takes: str = "votes"  # which ones get a row, in words
 
 
 def _lmarena(batch: pa.RecordBatch) -> pa.RecordBatch:
+    if "prompt" in batch.schema.names:
+        batch = with_conversations(batch)
     return with_columns(batch, {"id": batch["battle_id"], "judge": batch["voter"], "timestamp": batch["time"]})
 
 
@@ -68,10 +72,11 @@ SHAPES = {
     Layout.LMARENA: Shape(
         "LMArena's columns. Excluded votes are left out, since its tools would count them.",
         dict.fromkeys(("id", "model_a", "model_b", "winner", "judge", "language", "category"), pa.string())
-        | {"turn": pa.int64(), "timestamp": _TIME},
+        | {"turn": pa.int64(), "timestamp": _TIME, "question_id": pa.string()},
         CONVERSATIONS,
         arrange=_lmarena,
         winners=tuple(Verdict),
+        takes="votes that count",
     ),
     Layout.PREFERENCE: Shape(
         "One row for each counted vote with a winner and two answers to one prompt, as lists of messages. The prompt "
@@ -82,5 +87,6 @@ SHAPES = {
         arrange=with_pairs,
         needs_text=True,
         winners=(Verdict.A, Verdict.B),
+        takes="votes that count, have a winner, and have the text of two answers to one prompt",
     ),
 }

@@ -5,6 +5,7 @@ from itertools import takewhile
 import pyarrow as pa
 
 from arena.exchange.batches import Row, with_columns
+from arena.exchange.conversations import with_conversations
 from arena.records import Verdict
 from arena.store.log_batches import MESSAGES
 
@@ -14,16 +15,13 @@ _PAIR = pa.struct(
     dict.fromkeys(("prompt", "chosen", "rejected", "chosen_conversation", "rejected_conversation"), MESSAGES)
     | dict.fromkeys(("chosen_model", "rejected_model"), pa.string())
 )
-_NEEDED = [
-    *("winner", "turn", "prompt"),
-    *("model_a", "response_a", "conversation_a"),
-    *("model_b", "response_b", "conversation_b"),
-]
+_NEEDED = ["winner", "turn", "model_a", "model_b", "conversation_a", "conversation_b"]
 
 
 def with_pairs(batch: pa.RecordBatch) -> pa.RecordBatch:
     """The battles that make a pair, with its columns. Each must have a winner."""
-    pairs = pa.array(map(_pair, batch.select(_NEEDED).to_pylist()), _PAIR)
+    rows = with_conversations(batch).select(_NEEDED).to_pylist()
+    pairs = pa.array(map(_pair, rows), _PAIR)
     columns = {field.name: pairs.field(field.name) for field in _PAIR}
     return with_columns(batch, columns).filter(pairs.is_valid())
 
@@ -31,8 +29,8 @@ def with_pairs(batch: pa.RecordBatch) -> pa.RecordBatch:
 def _pair(row: Row) -> Row | None:
     """None unless the row has two answers to one prompt."""
     won, lost = ("a", "b") if row["winner"] == Verdict.A else ("b", "a")
-    winning = _conversation(row, won)
-    losing = _conversation(row, lost)
+    winning = row[f"conversation_{won}"] or []
+    losing = row[f"conversation_{lost}"] or []
     chosen = _compared(winning, losing, row["turn"])
     rejected = _compared(losing, winning, row["turn"])
     shared = _prompt_length(chosen, rejected)
@@ -47,17 +45,6 @@ def _pair(row: Row) -> Row | None:
         "chosen_conversation": winning,
         "rejected_conversation": losing,
     }
-
-
-def _conversation(row: Row, side: str) -> list[Message]:
-    """One side's messages. An imported vote may have only a prompt and a response, or no text at all."""
-    stored: list[Message] = row[f"conversation_{side}"] or []
-    if any(message["role"] == "user" for message in stored):
-        return stored
-    response = row[f"response_{side}"]
-    if not row["prompt"] or response is None:
-        return []
-    return [{"role": "user", "content": row["prompt"]}, {"role": "assistant", "content": response}]
 
 
 def _compared(own: list[Message], other: list[Message], turns: int | None) -> list[Message]:

@@ -1,3 +1,4 @@
+import shutil
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from random import Random
@@ -25,9 +26,22 @@ class Clock:
         self.now += timedelta(**span)
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "arena.db"
+    Store(path).close()
+    return path
+
+
 @pytest.fixture
-def store(tmp_path):
-    with closing(Store(tmp_path / "arena.db")) as opened:
+def empty_database(tmp_path, migrated):
+    """Copying one is far quicker than running the migrations."""
+    return shutil.copy(migrated, tmp_path / "arena.db")
+
+
+@pytest.fixture
+def store(empty_database):
+    with closing(Store(empty_database)) as opened:
         yield opened
 
 

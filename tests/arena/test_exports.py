@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
+import ranking
 from arena.cli import app
 from arena.exchange import counts, personal_details
 from arena.exchange.phones import mask_phones
@@ -24,6 +25,9 @@ from tests.support.history import fill_with_votes
 from tests.support.rewriting import make_private
 from tests.support.scripted import Script
 
+pytestmark = pytest.mark.usefixtures("empty_database")
+
+LMARENA = ("--layout", "lmarena", "--with-text")
 PREFERENCE = ("--layout", "preference", "--with-text")
 VOTE = {"model_a": "ash", "model_b": "elm", "winner": "model_a", "count": 1}
 EVERY_CHARACTER = "".join(map(chr, [*range(0xD800), *range(0xE000, sys.maxunicode + 1)]))
@@ -110,7 +114,8 @@ def test_votes_without_two_answers_to_one_prompt_are_left_out_and_counted(tmp_pa
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
 def test_an_export_of_no_pairs_says_so(tmp_path, ending):
     said = command(imported(tmp_path, {"winner": "tie"}), "export", tmp_path / f"out.{ending}", *PREFERENCE)
-    assert "Wrote 0 rows" in said and "No vote suits this layout" in said
+    assert "Wrote 0 rows" in said
+    assert "has no rows, because --layout preference takes only votes that count, have a winner, and" in said
 
 
 @pytest.fixture
@@ -153,12 +158,50 @@ def test_trl_takes_the_pairs_as_conversations(conversed, tmp_path, ending, loade
         assert trl.maybe_extract_prompt(row) == row
 
 
+# LMArena's layout
+
+ONE_TURN = {"prompt": "Hi", "response_a": "Yes", "response_b": "No"}
+
+
+def test_a_prompt_and_two_responses_make_conversations_that_are_masked_or_withheld(tmp_path):
+    fill_with_votes(tmp_path / "arena.db", 1)
+    make_private(tmp_path / "arena.db", "past-7")
+    expected = [
+        (
+            ONE_TURN | {"prompt": "Mail ann@example.org"},
+            chat("user: Mail [email]", YES),
+            chat("user: Mail [email]", NO),
+        ),
+        (ONE_TURN | {"response_b": "I am past-7"}, None, None),
+        (ONE_TURN | {"conversation_a": chat(HI, YES, WHY, SO)}, chat(HI, YES, WHY, SO), chat(HI, NO)),
+        (ONE_TURN | {"response_b": None}, chat(HI, YES), None),
+        ({"conversation_a": chat(YES)}, chat(YES), None),
+        ({}, None, None),
+    ]
+    _, *rows = exported(imported(tmp_path, *(vote for vote, _, _ in expected)), *LMARENA)
+    assert [(row["conversation_a"], row["conversation_b"]) for row in rows] == [(a, b) for _, a, b in expected]
+
+
+def test_votes_on_one_question_leave_the_export_as_uncertain_as_the_database(tmp_path):
+    votes = [{"question_id": f"q{n}", "winner": "model_a" if n % 3 else "model_b", "count": 5} for n in range(60)]
+    database = imported(tmp_path, *votes)
+    rows = exported(database, "--layout", "lmarena")
+    assert [row["question_id"] for row in rows[::5]] == [vote["question_id"] for vote in votes]
+    of_export, of_database = (ranking.rank(log, ci="sandwich").table for log in (tmp_path / "out.jsonl", database))
+    assert list(of_export["lower"]) == pytest.approx(list(of_database["lower"]))
+
+
+def test_an_export_of_only_excluded_votes_says_why_it_is_empty(tmp_path):
+    said = command(imported(tmp_path, {"excluded": "spam"}), "export", tmp_path / "out.csv", *LMARENA)
+    assert "out.csv has no rows, because --layout lmarena takes only votes that count. There are none." in said
+
+
 # Counts
 
 
 @pytest.mark.parametrize("flags", [("--layout", "lmarena"), PREFERENCE])
 def test_an_absurd_count_is_refused_before_anything_is_written(tmp_path, flags):
-    database = imported(tmp_path, {"count": 10**9, "prompt": "Hi", "response_a": "Yes", "response_b": "No"})
+    database = imported(tmp_path, ONE_TURN | {"count": 10**9})
     said = command(database, "export", tmp_path / "public" / "out.parquet", *flags, status=2)
     assert "999,999,999 repeated rows" in said and "The limit is 5 GB" in said
     assert not (tmp_path / "public").exists()
@@ -175,12 +218,12 @@ def test_the_limit_is_on_what_would_be_written(tmp_path, monkeypatch):
     assert "The limit is" in command(database, "export", tmp_path / "out.csv", *flags, "--with-text", status=2)
 
 
-@pytest.mark.parametrize(("count", "answer"), [(300_000, "Yes"), (3_000, "word " * 20_000)], ids=["many", "long"])
+@pytest.mark.parametrize(("count", "answer"), [(50_000, "Yes"), (1_000, "word " * 20_000)], ids=["many", "long"])
 def test_a_large_count_is_written_a_bounded_batch_at_a_time(tmp_path, count, answer):
     large = {"count": count, "conversation_a": chat(HI, f"assistant: {answer}")}
     database = imported(tmp_path, {"count": 2, "winner": "tie"}, large, {"count": 1, "winner": "model_b"})
     out = tmp_path / "out.parquet"
-    command(database, "export", out, "--layout", "lmarena", "--with-text")
+    command(database, "export", out, *LMARENA)
     winners = pq.read_table(out, columns=["winner"])["winner"].to_pylist()
     assert winners == ["tie"] * 2 + ["model_a"] * count + ["model_b"]
     batches = pq.read_metadata(out).to_dict()["row_groups"]

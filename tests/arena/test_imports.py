@@ -1,9 +1,11 @@
 """Imports: what is added, what is refused, what is taken back, and what readers see meanwhile."""
 
 import json
+import multiprocessing
+import os
 import signal
-import subprocess
-import sys
+import sqlite3
+from contextlib import closing, redirect_stderr, redirect_stdout
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -18,34 +20,12 @@ from arena.exchange import importing
 from arena.store.row_keys import row_key, row_keys
 from ranking import InputError
 from ranking.toolkit import Batches
-from tests.support.commands import query
+from tests.support.commands import eventually, query
 from tests.support.votes import simulated_votes
 
 BATCH_ROWS = 25
 HEADER = "model_a,model_b,winner\n"
-# Dies as it is about to run the given statement for the second time.
-KILLED = """
-import os, signal, sqlite3, sys
-from arena.cli import main
-from arena.store import imports
-
-imports._PART_ROWS = 10
-start, seen, connect = sys.argv.pop(1), set(), sqlite3.connect
-
-def watch(sql):
-    if sql.startswith(start):
-        seen.add(sql.partition("VALUES (")[2].partition(",")[0] or sql)  # which part
-    if len(seen) == 2:
-        os.kill(os.getpid(), signal.SIGKILL)
-
-def watched(*arguments, **options):
-    connection = connect(*arguments, **options)
-    connection.set_trace_callback(watch)
-    return connection
-
-sqlite3.connect = watched
-main()
-"""
+FORK = multiprocessing.get_context("fork")  # a new interpreter takes seconds to load the program
 
 
 class Arena:
@@ -81,8 +61,9 @@ class Arena:
 
 
 @pytest.fixture
-def arena(tmp_path):
-    return Arena(tmp_path)
+def arena(empty_database, monkeypatch):
+    monkeypatch.setattr("arena.store.connection._GIVE_WAY_SECONDS", 0)  # no writer here has to wait its turn
+    return Arena(empty_database.parent)
 
 
 @pytest.fixture
@@ -184,6 +165,37 @@ def test_append_is_the_way_past_a_wrong_refusal(arena):
     assert arena.verdicts() == verdicts(january, february)
 
 
+def test_a_second_persons_votes_on_the_same_battles_are_not_passed_over_unawares(arena):
+    ann = month(1, "battle_id").drop(columns="voter")
+    bob = ann.assign(winner=["both_bad"] * 14 + list(ann["winner"][14:]))
+    arena.bring(ann, name="ann.csv")
+    refusal = arena.bring(bob, name="bob.csv", status=2)
+    assert "their own --source" in refusal and "--append would pass over 46 rows" in refusal
+    assert "earlier release" not in refusal
+    appended = arena.bring(bob, "--append", name="bob.csv")
+    assert "Passed over 46 rows" in appended and "its own --source or a voter column" in appended
+
+    arena.run("imports", "remove", arena.listed()[-1]["number"])
+    assert "adds them all" in arena.bring(bob.assign(voter="bob"), name="bob.csv", status=2)
+    assert "Passed over" not in arena.bring(bob.assign(voter="bob"), "--append", name="bob.csv")
+    arena.bring(bob, name="bob.csv", source="bob")
+    assert arena.verdicts() == verdicts(ann, bob, bob)
+    assert len(ranking.read_votes(arena.database)) == 180
+
+
+def test_an_earlier_releases_import_may_differ_only_in_the_columns_that_were_read(arena):
+    log = month(1).rename(columns={"voter": "annotator"})
+    arena.bring(log.drop(columns="annotator"))
+    with closing(sqlite3.connect(arena.database)) as connection, connection:
+        connection.execute("UPDATE imports SET file = NULL")
+    refusal = arena.bring(log, status=2)
+    assert "this release may read more of its columns" in refusal
+    assert "--replace brings the import up to date" in refusal
+    arena.bring(log, "--replace")
+    voters = [row["voter"] for row in query(arena.database, "SELECT voter FROM vote_log")]
+    assert sorted(voters) == sorted("lab:" + log["annotator"])
+
+
 def test_a_file_rewritten_past_recognition_is_known_by_its_path(arena):
     arena.bring(HEADER + "ash,oak,model_a\n")
     assert "the same file" in arena.bring(HEADER + "ash,elm,tie\n", status=2)
@@ -273,6 +285,37 @@ def test_a_bad_row_or_ctrl_c_part_way_leaves_nothing(arena, between_batches, err
     assert (arena.verdicts(), arena.stored_rows()) == (verdicts(month(1)), 60)
 
 
+def die_before_second(statement):
+    """Makes this process die as it is about to run the statement for a second part."""
+    parts = set()
+    connect = sqlite3.connect
+
+    def watch(sql):
+        if sql.startswith(statement):
+            parts.add(sql.partition("VALUES (")[2].partition(",")[0] or sql)
+        if len(parts) == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def watched(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(watch)
+        return connection
+
+    sqlite3.connect = watched
+
+
+def forked(action):
+    """Starts a process. No database may be open, since SQLite's connections do not survive a fork."""
+    process = FORK.Process(target=action, daemon=True)
+    process.start()
+    return process
+
+
+def exit_code(process):
+    process.join(60)
+    return process.exitcode
+
+
 @pytest.mark.parametrize(
     ("statement", "survivor", "stored"),
     [("INSERT INTO imported_votes", 1, 70), ("DELETE FROM imported_votes", 2, 110)],
@@ -281,10 +324,13 @@ def test_a_bad_row_or_ctrl_c_part_way_leaves_nothing(arena, between_batches, err
 def test_a_killed_replacement_leaves_one_whole_version_and_is_cleared_up_later(
     arena, monkeypatch, statement, survivor, stored
 ):
+    def replace_and_die():
+        die_before_second(statement)
+        arena.bring(month(2), "--replace", name="new.csv")
+
     monkeypatch.setattr("arena.store.imports._PART_ROWS", 10)
     arena.bring(month(1))
-    arguments = ["import", arena.write(month(2), "new.csv"), "--source", "lab", "--replace", "--db", arena.database]
-    assert subprocess.run([sys.executable, "-c", KILLED, statement, *arguments]).returncode == -signal.SIGKILL
+    assert exit_code(forked(replace_and_die)) == -signal.SIGKILL
     assert (arena.verdicts(), arena.stored_rows()) == (verdicts(month(survivor)), stored)
     assert [row["rows"] for row in arena.listed()] == [60]
 
@@ -293,18 +339,23 @@ def test_a_killed_replacement_leaves_one_whole_version_and_is_cleared_up_later(
 
 
 def test_a_second_import_waits_for_the_first_and_then_finds_its_rows(arena, between_batches):
-    command = [sys.executable, "-m", "arena", "import", arena.folder / "votes.csv", "--source", "lab"]
-    others = []
+    first_is_under_way = FORK.Event()
+    out, err = (arena.write("", name) for name in ("out.txt", "err.txt"))
 
-    def start_another():
-        if not others:
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-            others.append(subprocess.Popen([*command, "--db", arena.database], **pipes))
-            assert "Waiting" in others[0].stderr.readline()
+    def import_too():
+        first_is_under_way.wait()
+        with out.open("w") as stdout, err.open("w") as stderr, redirect_stdout(stdout), redirect_stderr(stderr):
+            app(["import", str(arena.folder / "votes.csv"), "--source", "lab", "--db", str(arena.database)])
 
-    between_batches(start_another)
+    def let_the_second_start():
+        first_is_under_way.set()
+        eventually(lambda: "Waiting" in err.read_text())
+
+    second = forked(import_too)
+    between_batches(let_the_second_start)
     arena.bring(month(1))
-    assert others[0].communicate()[0] == "Imported 0 rows as lab; 60 were there already.\n"
+    assert exit_code(second) == 0
+    assert out.read_text() == "Imported 0 rows as lab; 60 were there already.\n"
     assert arena.verdicts() == verdicts(month(1))
 
 
@@ -344,7 +395,8 @@ def pairs(name, models, excluded=""):
     return "model_a,model_b,winner,excluded\n" + "".join(rows)
 
 
-def test_an_import_that_the_ranker_could_not_fit_is_refused(arena):
+def test_an_import_that_the_ranker_could_not_fit_is_refused(tmp_path):
+    arena = Arena(tmp_path)
     assert "5,002 models" in arena.bring(pairs("m", 5002), status=2)
     assert not arena.database.exists()
     arena.bring(pairs("m", 4998))
