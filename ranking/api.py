@@ -1,4 +1,7 @@
-"""The package's public functions, which put its parts together."""
+"""The package's public functions, which put its parts together.
+
+Audits, judges and benchmarks are imported where they are used, so that a plain fit loads none.
+"""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -14,9 +17,6 @@ from ranking.board.standings import Standings
 from ranking.errors import InputError
 from ranking.logs.tables.files import Source
 from ranking.logs.votelog import VoteLog, as_log
-from ranking.opinions.benchmark_files import read_benchmarks
-from ranking.opinions.benchmarks import with_benchmarks
-from ranking.opinions.matching import KEYS, read_verdicts
 from ranking.report.audits import AuditReport, word_audits
 from ranking.report.messages import Audience
 
@@ -39,7 +39,12 @@ def rank(
     log = as_log(votes, columns_to_rank(settings, judge))
     inputs = gather_inputs(log, settings, models, verdicts_of(judge, judge_name, settings, log))
     standings = standings_of(inputs, settings)
-    return with_benchmarks(standings, read_benchmarks(benchmarks, log._request.encoding)) if benchmarks else standings
+    if not benchmarks:
+        return standings
+    from ranking.opinions.benchmark_files import read_benchmarks
+    from ranking.opinions.benchmarks import with_benchmarks
+
+    return with_benchmarks(standings, read_benchmarks(benchmarks, log._request.encoding))
 
 
 def run_audits(
@@ -54,7 +59,7 @@ def run_audits(
     `models` is the model table, `only` names the audits to run, and `benchmark` is a test set to look for among the
     prompts. Bad input raises `InputError`.
     """
-    from ranking.audit.runner import audit_log, chosen, columns_for  # here, so that a plain fit loads no audit
+    from ranking.audit.runner import audit_log, chosen, columns_for
 
     names = chosen(only)
     log = as_log(votes, columns_for(names))
@@ -64,7 +69,11 @@ def run_audits(
 
 def columns_to_rank(settings: Settings, judge: Source | None) -> set[str]:
     """The optional columns that a log must be read with."""
-    return settings.columns() if judge is None else settings.columns() | set(KEYS)
+    if judge is None:
+        return settings.columns()
+    from ranking.opinions.matching import KEYS
+
+    return settings.columns() | set(KEYS)
 
 
 def verdicts_of(judge: Source | None, name: str | None, settings: Settings, votes: VoteLog) -> VoteLog | None:
@@ -73,6 +82,8 @@ def verdicts_of(judge: Source | None, name: str | None, settings: Settings, vote
         if name is not None:
             raise InputError("--judge-name chooses among the verdicts that --judge gives. Pass that too.")
         return None
+    from ranking.opinions.matching import read_verdicts
+
     settings.check_takes_a_judge()
     return read_verdicts(judge, settings.columns(), name, beside=votes)
 
@@ -81,7 +92,7 @@ def standings_of(inputs: Inputs, settings: Settings, advance: Advance = lambda _
     """The board, narrowed by a judge's verdicts if the inputs have them."""
     if inputs.verdicts is None:
         return build_standings(inputs, settings, advance)
-    from ranking.opinions.powered import with_judge  # here, so that a plain fit does not load it
+    from ranking.opinions.powered import with_judge
 
     judge = select(inputs.verdicts.table, settings)
     return build_standings(

@@ -11,8 +11,6 @@ from ranking import api, cli
 from ranking.board.inputs import gather_inputs
 from ranking.board.settings import Settings
 from ranking.board.signatures import takes_settings
-from ranking.opinions.benchmark_files import is_benchmark_file, read_benchmarks
-from ranking.opinions.benchmarks import with_benchmarks
 from ranking.report.text import Format, format_standings
 
 VERIFY_TOLERANCE = 0.01  # points
@@ -48,11 +46,19 @@ def fit(
 
         settings = replace(settings, public=True)
         optional |= gather.REPORT_COLUMNS
-    logs, benchmark_files = _sort_paths(votes or [], benchmarks or [], encoding)
+    logs = votes or []
+    scores = None
+    if benchmarks:
+        from ranking.opinions.benchmark_files import is_benchmark_file, read_benchmarks
+        from ranking.opinions.benchmarks import with_benchmarks
+
+        # When the shell expands `--benchmarks *.json`, all but one are arguments.
+        further = [path for path in logs[1:] if path.is_dir() or is_benchmark_file(path, encoding)]
+        logs = [path for path in logs if path not in further]
+        scores = read_benchmarks([*benchmarks, *further], encoding)
     log = cli.open_log(logs, database, columns, skip_invalid, optional, winners, encoding)
     verdicts = api.verdicts_of(judge, judge_name, settings, log)
     inputs = gather_inputs(log, settings, models, verdicts, battle_counts=bool(out))
-    scores = read_benchmarks(benchmark_files, encoding) if benchmark_files else None
     with cli.progress("Resampling", settings.rounds) as advance:
         standings = api.standings_of(inputs, settings, advance)
         if scores is not None:
@@ -66,14 +72,6 @@ def fit(
     if settings.verify and standings.method["verify_difference"] > VERIFY_TOLERANCE:
         cli.warn([f"choix disagrees by {standings.method['verify_difference']:.3f} points."])
         raise typer.Exit(1)
-
-
-def _sort_paths(arguments: list[Path], benchmarks: list[Path], encoding: str) -> tuple[list[Path], list[Path]]:
-    """The vote logs and the benchmarks. When the shell expands `--benchmarks *.json`, all but one are arguments."""
-    if not benchmarks:
-        return arguments, []
-    further = [path for path in arguments[1:] if path.is_dir() or is_benchmark_file(path, encoding)]
-    return [path for path in arguments if path not in further], [*benchmarks, *further]
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from arena.cli.init import init
 from arena.cli.judge import judge
 from arena.cli.reports import reports
 from arena.cli.serve import serve
-from ranking.cli import new_app
+from ranking.cli import new_app, run
 
 app = new_app("Run a blind arena for language models.")
 for command in (serve, init, check, backup, judge, export, forget, reports):
@@ -22,4 +22,4 @@ app.add_typer(voters.app, name="voters")
 
 
 def main() -> None:
-    app(prog_name="arena")
+    run(app, "arena")

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from arena.exchange.layouts import CONVERSATIONS, PLAIN, TEXT
 from arena.records import storable
@@ -28,8 +29,9 @@ def _as_stored(name: str, column: "pd.Series[Any]", source: str) -> "pd.Series[A
     if name in TEXT:
         return column.map(storable, na_action="ignore")
     if name == "time":
-        milliseconds = column.dt.tz_localize(None).to_numpy("datetime64[ms]").astype(str)
-        return (pd.Series(milliseconds, column.index) + "Z").where(column.notna())
+        milliseconds = pa.array(column.dt.tz_localize(None).to_numpy("datetime64[ms]"))
+        text = pd.Series(milliseconds.cast(pa.string()), column.index, "str")
+        return text.str.replace(" ", "T") + "Z"
     if name == "voter":  # ids from two sources are never one person
         return f"{source}:" + column.astype("str")
     return column

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 _KEY_BYTES = 8  # as many as an SQLite integer has
@@ -24,23 +26,23 @@ def row_key(cells: Iterable[tuple[str, Any]]) -> int:
 
 def row_keys(rows: pd.DataFrame) -> NDArray[np.int64]:
     """The `row_key` of every row. It writes the same JSON a column at a time, which is several times as fast."""
-    columns = [_json_members(name, rows[name]) for name in sorted(rows.columns)]
-    texts = ("{" + "".join(members).removeprefix(", ") + "}" for members in zip(*columns, strict=True))
-    digests = [hashlib.sha256(text.encode()).digest()[:_KEY_BYTES] for text in texts]
+    members = [_json_members(name, rows[name]) for name in sorted(rows.columns)]
+    joined = pc.binary_join_element_wise(*members, b"}", b"", null_handling="replace")
+    texts = pc.binary_join_element_wise(b"{", pc.replace_substring(joined, b", ", b"", max_replacements=1), b"")
+    digests = [hashlib.sha256(text).digest()[:_KEY_BYTES] for text in texts.to_numpy(zero_copy_only=False)]
     return np.frombuffer(b"".join(digests), ">i8").astype(np.int64)
 
 
-def _json_members(name: str, column: "pd.Series[Any]") -> list[str]:
-    """Each cell as `, "name": value`, or as nothing if it is empty."""
+def _json_members(name: str, column: "pd.Series[Any]") -> pa.BinaryArray:
+    """Each cell as `, "name": value`, or as null if it is empty."""
     codes, distinct = pd.factorize(column)
     values = distinct.to_numpy().tolist()
     if pd.api.types.is_float_dtype(column):
         values = [_as_stored(value) for value in values]
-    lines = json.dumps(values, separators=("\n", ":"))[1:-1].split("\n")  # JSON escapes a value's own line breaks
-    start = f", {json.dumps(name)}: "
-    members = np.array([*(start + line for line in lines), ""], object)
-    cells: list[str] = members[codes].tolist()  # an empty cell's code is -1, which takes the last
-    return cells
+    listed = json.dumps(values, separators=("\n", ":"))[1:-1]  # JSON escapes a value's own line breaks
+    lines = pc.split_pattern(pa.array([listed.encode()]), b"\n").values
+    members = pc.binary_join_element_wise(f", {json.dumps(name)}: ".encode(), lines, b"")
+    return members.take(pa.array(codes, mask=codes < 0))
 
 
 def _as_stored(value: Any) -> Any:

@@ -21,6 +21,7 @@ Column: TypeAlias = "pd.Series[Any]"
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n"}  # but never in a name
 MAX_COUNT = 10**9
+_MANY_VALUES = 2000  # from which it is quicker to tidy a whole column than each value
 _TIDY = r"[0-9A-Za-z]([ -~]*[!-~])?"  # text that `label` would leave as it is
 _TRUE = ("true", "t", "yes", "y", "1", "1_0")  # as keys, in which 1.0 is 1_0
 _FALSE = ("false", "f", "no", "n", "0", "0_0")
@@ -79,18 +80,39 @@ def _tidy_text(text: str) -> str:
 
 def labels(column: Column, tidy: Callable[[str], str] = str) -> pd.Categorical:
     """Reads a column as tidy text, in which an empty cell is missing. `tidy` is a further step for each `label`."""
-    try:
-        codes, distinct = pd.factorize(column)
-    except (TypeError, UnicodeError, NotImplementedError):  # lists, objects or invalid text, which cannot be hashed
-        codes, distinct = pd.factorize(column.astype(object).map(label))
-    tidied = np.array([tidy(label(value)) or None for value in distinct.tolist()], object)
-    new_codes, categories = pd.factorize(tidied)  # tidying can make two values one
-    return pd.Categorical.from_codes(recoded(codes, new_codes), pd.Index(categories, dtype="str"))
+    codes, distinct = _factorized(column)
+    return _merged(codes, np.array([tidy(label(value)) or None for value in distinct.tolist()], object))
 
 
 def optional_labels(column: Column) -> pd.Categorical:
     """Reads a column as `labels` does, but words such as "NA" and "null" are missing too."""
-    return labels(column, lambda text: "" if text.lower() in MISSING else text)
+    codes, distinct = _factorized(column)
+    if len(distinct) >= _MANY_VALUES:
+        return _merged(codes, optional_texts(pd.Series(distinct)))
+    texts = map(label, distinct.tolist())
+    return _merged(codes, np.array([None if text.lower() in MISSING else text for text in texts], object))
+
+
+def _factorized(column: Column) -> "tuple[Ints, pd.Index[Any]]":
+    """A code for each cell, or -1 if it is missing, and the value of each code."""
+    if isinstance(column.dtype, pd.CategoricalDtype):  # whose codes need no hashing
+        codes = column.cat.codes.to_numpy()
+        is_used = np.zeros(len(column.cat.categories) + 1, bool)
+        is_used[codes] = True
+        is_used = is_used[:-1]  # the last stood for the missing cells
+        if not is_used.all():
+            codes = recoded(codes, np.cumsum(is_used) - 1)
+        return codes, column.cat.categories[is_used]
+    try:
+        return pd.factorize(column)
+    except (TypeError, UnicodeError, NotImplementedError):  # lists, objects or invalid text, which cannot be hashed
+        return pd.factorize(column.astype(object).map(label))
+
+
+def _merged(codes: Ints, tidied: Any) -> pd.Categorical:
+    """The labels of the coded cells, given each code's tidy text: tidying can make two values one."""
+    new_codes, categories = pd.factorize(tidied)
+    return pd.Categorical.from_codes(recoded(codes, new_codes), pd.Index(categories, dtype="str"), validate=False)
 
 
 def optional_texts(column: Column) -> Column:

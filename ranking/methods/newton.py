@@ -109,7 +109,7 @@ class RoundSolver:
     def _solve_together(self, counts: Floats, rest: Quadratic | None) -> tuple[Floats, Bools]:
         design = self._single_precision
         tally = Tally.of(counts)
-        parameters = np.repeat(self._start, counts.shape[-1], axis=1)
+        parameters = self._start  # one column at first, whose forecast serves every round
         longest = np.inf
         for _ in range(_MAX_SHARED_STEPS):
             forecast = design.forecast(parameters.astype(np.float32))
@@ -120,7 +120,7 @@ class RoundSolver:
                 scale = self._scale(design.information_diagonal(forecast, tally.total), rest)
             step = scale * (self._inverse @ (scale * gradient))
             lengths = np.abs(step).max(axis=0)
-            parameters += step / np.maximum(lengths / _LONGEST_SHARED_STEP, 1)
+            parameters = parameters + step / np.maximum(lengths / _LONGEST_SHARED_STEP, 1)
             longest = lengths.max()
             if longest < ROUND_TOLERANCE:
                 break

@@ -4,6 +4,7 @@ The peers live in an environment of their own; see docs/figures.md. Without --pe
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -44,6 +45,7 @@ def beside_release(commit, *command):
     with tempfile.TemporaryDirectory() as released:
         archive = subprocess.check_output(["git", "archive", commit])
         subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
+        compileall.compile_dir(Path(released, "ranking"), quiet=1)
         runs = [[measure(*command, repeats=1, cwd=tree) for tree in (None, released)] for _ in range(7)]
     ours, theirs = map(min, zip(*runs, strict=True))
     return ours, (commit, theirs[0])
@@ -93,6 +95,7 @@ def main():
         return step(*options.step)
     if hasattr(os, "sched_setaffinity"):  # JAX heeds no variable
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    compileall.compile_dir("ranking", quiet=1)  # as pip did for the peers
     options.folder.mkdir(exist_ok=True)
     logs = {name: options.folder / f"{name}.csv" for name in [*LOGS, "arena"]}
     own = (sys.executable, "-m", "tests.benchmarks.speed", "--step")
