@@ -138,8 +138,11 @@ def recoded(codes: Ints, new_codes: Ints) -> Ints:
 
 def lookup(values: "pd.Categorical[Any]", meaning: Callable[[str], Any], missing: Any) -> np.ndarray[Any, Any]:
     """The `meaning` of each row's label, or `missing` where it has none."""
-    meanings = [meaning(category) for category in values.categories.tolist()]
-    return np.take([*meanings, missing], values.codes)  # a missing label's code is -1, which takes the last
+    meanings = np.array([*map(meaning, values.categories.tolist()), missing])
+    if meanings.dtype == np.int64:  # the narrowest signed type that holds them makes a large log quicker
+        meanings = meanings.astype(np.min_scalar_type(-abs(meanings).max() - 1))
+    found: np.ndarray[Any, Any] = meanings[values.codes]  # a missing label's code is -1, which takes the last
+    return found
 
 
 def flags(name: str, column: Column) -> tuple[Floats, Fault]:

@@ -121,16 +121,18 @@ def compare(folder, released):
     database = folder / "arena.db"
     print("| Task | CPU seconds | Seconds | Peak MB | A live write's ms, 99th percentile | Worst | Refused |")
     print("|---|---|---|---|---|---|---|")
-    ours = report("An import", importing("january"), database)
+    report("An import", importing("january"), database)
     report("The same file again", importing("january"), database)
     report("A changed file, refused", importing("corrected"), database, status=2)
     report("That file with `--replace`", importing("corrected", "--replace"), database)
     report("The next month's file", importing("february"), database)
     report("Removing it", ["imports", "remove", 4], database)
     if released:
-        # The live writer is written for today's store, so a release runs alone.
+        # The live writer is written for today's store, so both run alone here.
+        ours = run_arena(TODAY, importing("january"), folder / "alone.db")
         theirs = run_arena(installed(released), importing("january"), folder / "released.db")
-        print_row(f"An import by {released}, with no live writer", theirs)
+        print_row("An import with no live writer", ours)
+        print_row(f"The same by {released}", theirs)
         print(f"\nOurs over theirs, in CPU seconds: {ours[0] / theirs[0]:.2f}")
 
 
