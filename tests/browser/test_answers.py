@@ -151,7 +151,7 @@ def test_a_phone_shows_each_answer_at_full_width_and_both_before_a_vote(arena, s
         expect(ann[name]).to_be_in_viewport(ratio=1)
         assert ann[name].bounding_box()["height"] >= 44
     ann["vote-a"].tap()
-    expect(ann["answer-a"].get_by_role("heading").first).to_contain_text("-8b")  # or the board could miss the vote
+    expect(ann["answer-b"]).to_contain_text("-8b")  # or the board could miss the vote
     ann.open_tab("Leaderboard")
     ann["leaderboard"].locator("tbody").first.wait_for(timeout=90_000)
     expect(ann["leaderboard"].locator("tbody td.votes").first).to_be_in_viewport(ratio=0.99)
