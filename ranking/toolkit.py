@@ -3,6 +3,7 @@
 from ranking.board.disclosure import Disclosure
 from ranking.board.families import draw_group
 from ranking.board.selection import MAX_MODELS, period
+from ranking.board.topics import FEWEST_VOTERS_OF_A_TOPIC
 from ranking.board.variants import choices
 from ranking.logs.answers import FiledAnswer, read_answers
 from ranking.logs.batches import Batches
@@ -42,6 +43,7 @@ from ranking.wording import (
 
 __all__ = [
     "ENGLISH",
+    "FEWEST_VOTERS_OF_A_TOPIC",
     "MAX_MODELS",
     "MODEL_LABELLED",
     "STYLE",

@@ -9,7 +9,9 @@ from ranking.logs.reading import Reading
 from ranking.methods.comparisons import Bools, Ints
 from ranking.wording import Caveat, marked
 
-DETAILS = frozenset({"battle_id", "voter", "source", "question_id", "prompt_digest", "category", "turn", "time"})
+DETAILS = frozenset(
+    {"battle_id", "voter", "source", "question_id", "prompt_digest", "category", "category_by", "turn", "time"}
+)
 """The columns that tell a repeat from another vote on the same battle. They are read only if some id comes twice."""
 
 _ALL_COUNT = marked(
@@ -64,6 +66,7 @@ def find_repeats(sharing: pd.DataFrame, details: Callable[[], pd.DataFrame]) -> 
     if _agree_by_chance(rows[~rows["is_named"]]):
         rows = rows[rows["is_named"]]
     rows["tallied"] = rows["winner"].where(rows["count"] != 1)  # a tally has a row for each outcome
+    rows = _without_changeable_categories(rows)
     battle = [*_BATTLE, "tallied", *(name for name in _ABOUT if _every_file_has(rows, name))]
     same_vote = [*battle, "voter"] if "voter" in rows else battle
     repeated = rows.duplicated(same_vote)
@@ -80,6 +83,15 @@ def _agree_by_chance(rows: pd.DataFrame) -> bool:
     """Whether equal rows under one `id` could be only a few that two files have numbered alike."""
     repeats = len(rows) - rows["battle_id"].nunique()
     return bool(rows["battle_id"].str.isdigit().all()) and repeats < _FEWEST_NUMBERED_REPEATS
+
+
+def _without_changeable_categories(rows: pd.DataFrame) -> pd.DataFrame:
+    """An arena can label a battle again between two exports, so such a category does not tell battles apart."""
+    if "category_by" not in rows or "category" not in rows:
+        return rows
+    is_an_arenas = rows["category_by"].notna() & (rows["category_by"] != "import")
+    is_changeable = is_an_arenas.groupby(rows["battle_digest"]).transform("any")
+    return rows.assign(category=rows["category"].astype("str").mask(is_changeable, ""))
 
 
 def _every_file_has(rows: pd.DataFrame, column: str) -> bool:

@@ -12,6 +12,7 @@ from ranking.audit.results import Result
 from ranking.board.history import PastScore
 from ranking.board.meetings import Meetings
 from ranking.board.standings import Benchmark, Effect, Standing, Unpublished
+from ranking.board.topics import Topic
 from ranking.wording import Sentence
 
 MAIN_KEY = "overall"
@@ -73,7 +74,13 @@ class Report:
     speeds: Mapping[str, float]  # tokens a second
     last_vote: date | None  # if the votes are dated
     made: date
+    topics: tuple[Topic, ...] = ()  # of the main board's votes
 
     @property
     def main_board(self) -> Board:
         return self.boards[0]
+
+    def departures_of(self, model: str) -> list[tuple[str, float]]:
+        """The topics in which it clearly differs from its overall score, and by how much, its best first."""
+        own = [(topic.name, each.points) for topic in self.topics for each in topic.departures if each.model == model]
+        return sorted(own, key=lambda pair: -pair[1])

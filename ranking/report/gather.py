@@ -15,18 +15,21 @@ from ranking.board.disclosure import Disclosure
 from ranking.board.selection import slices
 from ranking.board.settings import Settings
 from ranking.board.standings import Standings
+from ranking.board.topics import topics_in
 from ranking.methods.comparisons import Bools
 from ranking.report.boards import SLICED_BY, gather_boards
 from ranking.report.command import Files
 from ranking.report.data import Report
 
-REPORT_COLUMNS = {*columns_for(list(AUDITS)), *SLICED_BY}
+REPORT_COLUMNS = {*columns_for(list(AUDITS)), *SLICED_BY, "topic"}
 _FLAGGING_VOTES = ("voters", "rings")
 
 
 def gather_report(standings: Standings, screening: Screening, settings: Settings, files: Files) -> Report:
     """Adds to the main board, which must be a public one, of a log that has `REPORT_COLUMNS` loaded."""
     assert settings.public
+    selection = screening.counted(settings).prepared.under(settings).selection
+    topics = topics_in(selection, shown={row.model for row in standings.rows})
     boards, omitted = gather_boards(standings, screening, settings, files)
     evidence = _within_slice(screening.evidence, settings)
     unpublished = set(Disclosure.of(screening.inputs.models).codenames)
@@ -42,6 +45,7 @@ def gather_report(standings: Standings, screening: Screening, settings: Settings
         speeds={str(model): float(speed) for model, speed in speeds.items()},
         last_vote=evidence.column("time").max().date() if evidence.has("time") else None,
         made=datetime.now(UTC).date(),
+        topics=topics,
     )
 
 

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.site import SIMULATED, SIMULATED_ARENA, fit, publish
+from tests.support.topics import simulated_votes
 
 PHONE = {"width": 390, "height": 800}
 DESK = {"width": 1280, "height": 800}
@@ -226,3 +227,20 @@ def test_a_missing_part_is_said_and_no_figure_stands_under_the_wrong_name(visit,
     expect(rows_of(page)).to_have_count(0)
     choose_board(page, "Overall")
     expect(rows_of(page)).to_have_count(11)
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESK])
+def test_a_topic_leads_to_the_model_that_is_strong_in_it(visit, tmp_path, viewport):
+    votes = simulated_votes(0, votes=30_000, topics=14, lead=200).replace({"topic-1": ODD_NAMES[1]})
+    votes.to_csv(tmp_path / "votes.csv")
+    page = visit(publish(tmp_path / "site", tmp_path / "votes.csv", "--ci", "sandwich"), viewport=viewport).page
+    page.get_by_role("link", name="Topics").click()
+    expect(page.get_by_role("heading", name="What people ask about")).to_be_in_viewport()
+    expect(page.locator(".topics li:visible")).to_have_count(12)
+    page.get_by_text("Smaller topics").click()
+    expect(page.locator(".topics li:visible")).to_have_count(14)
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
+
+    page.locator(".topics li", has_text=ODD_NAMES[1]).get_by_role("link", name="model-0").click()
+    expect(page.get_by_role("row", name=ODD_NAMES[1])).to_contain_text("+")
+    assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]

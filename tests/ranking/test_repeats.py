@@ -80,3 +80,9 @@ def test_a_panels_votes_on_one_battle_share_its_luck():
 def test_an_instruction_that_never_changes_does_not_hide_the_prompts():
     votes = pd.concat([VOTES] * 9).assign(question_id=list(range(12)) * 9, question="Which is better?")
     assert ranking.rank(votes, rounds=2).method["widened_for"] == {"prompt": 12}
+
+
+def test_a_battle_that_was_labelled_again_between_two_exports_counts_once():
+    earlier = NAMED.assign(category="advice")
+    assert repeats(earlier, NAMED.assign(category="billing", category_by="tf-idf:0123abcd")) == 12
+    assert repeats(earlier, NAMED.assign(category="billing", category_by="import")) == 0
