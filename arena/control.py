@@ -78,10 +78,18 @@ async def answering(
 
 def ask_every_arena(database: Path, request: Request, seconds: float) -> list[Reply]:
     """The reply of each one that is running. One that gives none in time has only an `error`."""
-    database = database.resolve()
-    paths = sorted(database.parent.glob(f"{escape(database.name)}-{'[0-9a-f]' * 2 * _NAME_BYTES}.sock"))
-    replies = [_ask(path, request, seconds) for path in paths]
+    replies = [_ask(path, request, seconds) for path in _sockets_of(database)]
     return [reply for reply in replies if reply is not None]
+
+
+def may_be_running(database: Path) -> bool:
+    """Whether an arena is on this database, or was when it was killed."""
+    return bool(_sockets_of(database))
+
+
+def _sockets_of(database: Path) -> list[Path]:
+    database = database.resolve()
+    return sorted(database.parent.glob(f"{escape(database.name)}-{'[0-9a-f]' * 2 * _NAME_BYTES}.sock"))
 
 
 def _ask(path: Path, request: Request, seconds: float) -> Reply | None:

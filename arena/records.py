@@ -6,7 +6,10 @@ import secrets
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arena.models.entrant import Entrant
 from arena.models.visibility import Identity, shown_to_voter
@@ -15,7 +18,13 @@ from serving.toolkit import Failure, Message
 Pair = frozenset[str]
 """Two models' names, with no sides."""
 
+Vectors = NDArray[np.floating[Any]]
+"""Sentence embeddings of length one, a row for each prompt."""
+
 SIDES = ("a", "b")
+STUDYS_OWN = "study"  # what made a category that a study's file gave
+_OPENING_CHARS = 700
+_CLOSING_CHARS = 300
 _BATTLE_ID_BYTES = 16
 _TICKET = re.compile(r"(?P<battle_id>\w{1,64})(:(?P<turns>\d{1,9}))?", re.ASCII)
 
@@ -228,6 +237,31 @@ class Sample:
     model: str
     battles: tuple[PublicBattle, ...]
     most_chars: int  # of one battle
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A battle's category and language, and what made each."""
+
+    category: str | None = None
+    category_by: str | None = None
+    language: str | None = None
+    language_by: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """The prompts whose cosine similarity to a centre is at least its reach."""
+
+    centre: Vectors
+    reach: float
+
+
+def excerpt(prompt: str) -> str:
+    """What a prompt is labelled by. A long one has what it asks before or after what it pastes."""
+    if len(prompt) <= _OPENING_CHARS + _CLOSING_CHARS:
+        return prompt
+    return f"{prompt[:_OPENING_CHARS]}\n{prompt[-_CLOSING_CHARS:]}"
 
 
 def new_battle_id() -> str:

@@ -16,6 +16,8 @@ from arena.config import Config, ModelEntry, config_source, load_config
 from arena.config.changes import applicable, differences
 from arena.control import Reply, Request
 from arena.errors import SetupError
+from arena.labelling.background import BackgroundLabeller
+from arena.labelling.needs import check_can_label
 from arena.models import roster
 from arena.models.pool import ModelPool
 from arena.store import Store, StoreError
@@ -37,6 +39,7 @@ class RunningArena:
     pool: ModelPool
     meter: Meter
     services: Services
+    labeller: BackgroundLabeller
     redraw_the_page: Callable[[], None]
 
     async def take(self, wanted: Config, rehearsing: bool = False) -> Changes:
@@ -55,6 +58,8 @@ class RunningArena:
     def _checked(self, config: Config) -> Config:
         """The config with only the models that the arena would use."""
         self.store.study.check_can_hold(is_study=config.study is not None)
+        if config.labels.background:
+            check_can_label()
         drawn = self.store.ledger.preview(roster.entrants(config), config.limits.private_variants)
         served = config.with_entrants(drawn)
         try:
@@ -70,6 +75,7 @@ class RunningArena:
         await self.pool.follow(pooled(served))
         self.services.follow(served)
         self.redraw_the_page()
+        await self.labeller.follow(config)
         with suppress(StoreError):  # the next prompt will see to it
             await self.services.follow_the_caps()
 

@@ -21,7 +21,10 @@ from arena.budget.meter import Meter
 from arena.clock import now
 from arena.config import Config
 from arena.errors import SetupError
-from arena.labels import label
+from arena.labelling.background import BackgroundLabeller
+from arena.labelling.needs import check_can_label
+from arena.labels.examples import Examples
+from arena.labels.light import light_labeller
 from arena.models import roster
 from arena.models.pool import FIRST_TRIAL_SECONDS, Report, model_pool
 from arena.running import RunningArena, pooled
@@ -61,6 +64,8 @@ async def serving(
     prepare: Callable[[Config, Store], Awaitable[Material]],
 ) -> AsyncIterator[RunningArena]:
     """Volunteers can battle for the length of the block. If it is a study, `prepare` is asked for its material."""
+    if config.labels.background:
+        check_can_label()
     entrants = roster.entrants(config)
     private_cap = config.limits.private_variants
     async with AsyncExitStack() as stack:
@@ -74,7 +79,7 @@ async def serving(
         pool = await stack.enter_async_context(model_pool(pooled(served), logs, report, meter))
         trials = asyncio.create_task(pool.examine(thoroughly=True))
         stack.callback(trials.cancel)
-        page_class = await asyncio.to_thread(_load_page)
+        page_class = await asyncio.to_thread(_load_page, config)
         await asyncio.wait([trials], timeout=FIRST_TRIAL_SECONDS)
         await store.write(store.ledger.enrol, entrants, private_cap, now())
 
@@ -97,21 +102,25 @@ async def serving(
         stack.push_async_callback(leaderboard.close)
         for chore in (pool.monitor(), _upkeep(store, services, leaderboard)):
             stack.callback(asyncio.create_task(chore).cancel)
+        labeller = BackgroundLabeller(database)
+        stack.push_async_callback(labeller.close)
+        await labeller.follow(config)
         yield RunningArena(
             config=config,
             store=store,
             pool=pool,
             meter=meter,
             services=services,
+            labeller=labeller,
             redraw_the_page=page.follow_the_config,
         )
 
 
-def _load_page() -> type["Page"]:
+def _load_page(config: Config) -> type["Page"]:
     """Loads Gradio and the labellers. That takes seconds, so it is done while the models answer their trials."""
     from arena.web.app import Page
 
-    label("So that the first volunteer does not wait.")
+    light_labeller(Examples.of(config.categories)).label("So that the first volunteer does not wait.")
     return Page
 
 

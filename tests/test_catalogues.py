@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from babel import Locale
 
-from arena.labels.category import CATEGORIES
+from arena.labels.examples import CATEGORIES, Examples
 from ranking.report.translatable import template, updated, write_catalogue
 from ranking.wording.catalogues import read_catalogue, translations_in
 
@@ -34,8 +34,7 @@ def test_the_packages_agree_on_the_sentences_that_both_have(language):
 
 
 def test_every_category_of_the_labeller_can_be_translated():
-    lines = (ROOT / "arena" / "labels" / "examples.tsv").read_text().splitlines()
-    assert {line.partition("\t")[0] for line in lines} == set(CATEGORIES)
+    assert set(Examples.of({}).categories) == set(CATEGORIES)
 
 
 if __name__ == "__main__":

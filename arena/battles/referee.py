@@ -15,7 +15,7 @@ from arena.battles.turns import Turns
 from arena.clock import Clock
 from arena.config import Limits
 from arena.errors import RefusedError
-from arena.labels import label
+from arena.labels.light import LightLabeller
 from arena.pairing.matchmaker import Matchmaker
 from arena.records import NO_REASON, Battle, Reason, State, Ticket, Turn, Verdict, new_battle_id
 from arena.store import ConflictError, Store
@@ -33,6 +33,7 @@ class Referee:
 
     store: Store
     matchmaker: Matchmaker
+    labeller: LightLabeller
     admission: Admission
     allowance: Allowance
     turns: Turns
@@ -116,7 +117,7 @@ class Referee:
         draw = await self.matchmaker.draw(without=capped)
         a, b = (self.matchmaker.entrants[name] for name in draw.models)
         battle = Battle(new_battle_id(), voter, (a, b), State.ANSWERING, (Turn(prompt),))
-        labels = label(prompt)
+        labels = self.labeller.label(prompt)
         await self.store.write(self.store.battles.add, battle, draw, labels, self.notice.version, self.clock(), network)
         return battle
 

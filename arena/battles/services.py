@@ -12,6 +12,8 @@ from arena.battles.volunteers import Volunteers
 from arena.budget.meter import Meter
 from arena.clock import Clock, now
 from arena.config import Config
+from arena.labels.examples import Examples
+from arena.labels.light import light_labeller
 from arena.models import roster
 from arena.pairing.matchmaker import Matchmaker
 from arena.store import Store, StoreError
@@ -51,6 +53,7 @@ class Services:
         self.referee = Referee(
             store=self._store,
             matchmaker=self._matchmaker,
+            labeller=light_labeller(Examples.of(config.categories)),
             admission=self._admission,
             allowance=Allowance(
                 store=self._store,

@@ -8,6 +8,7 @@ from arena.cli.forget import forget
 from arena.cli.import_votes import import_votes
 from arena.cli.init import init
 from arena.cli.judge import judge
+from arena.cli.label import label
 from arena.cli.publish import publish
 from arena.cli.reload import reload
 from arena.cli.serve import serve
@@ -16,7 +17,7 @@ from arena.cli.translate import translate
 from ranking.cli import new_app, run
 
 app = new_app("Run a blind arena for language models.")
-for command in (serve, init, check, reload, status, translate, backup, judge, export, publish, forget):
+for command in (serve, init, check, reload, status, translate, backup, judge, label, export, publish, forget):
     app.command()(command)
 app.command("import")(import_votes)
 app.add_typer(battles.app, name="battles")

@@ -20,6 +20,8 @@ from arena.cli.common import (
     voter_id,
 )
 from arena.clock import now
+from arena.config.categories import label_name
+from arena.errors import SetupError
 from arena.records import SIDES
 from arena.store.review import Row
 from arena.store.search import Wanted
@@ -47,7 +49,10 @@ _FACTS = {
     "reason_note": "Note",
     "excluded": "Excluded as",
     "category": "Category",
+    "category_by": "Category by",
     "language": "Language",
+    "language_by": "Language by",
+    "topic": "Topic",
     "notice": "Notice",
     "report": "Report",
     "report_reason": "Reported for",
@@ -56,7 +61,14 @@ _FACTS = {
 _LABEL_CHARS = max(map(len, _FACTS.values())) + 2
 _MARGIN = "  | "  # so that nobody's text can pass for ours
 
-app = new_app("Find and read battles, and set them aside.")
+app = new_app("Find and read battles, correct their labels, and set them aside.")
+
+
+def _as_label(text: str | None) -> str | None:
+    try:
+        return None if text is None else label_name(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
 
 
 @app.command()
@@ -95,6 +107,23 @@ def find(
     print_rows(rows, form, "No battle matches.")
     if len(rows) == most:
         say([f"These are the latest {most:,}. --most lists more."])
+
+
+@app.command()
+def label(
+    battle: BattleArgument,
+    category: Annotated[str | None, typer.Option(help="Any name.", callback=_as_label)] = None,
+    language: Annotated[str | None, typer.Option(help="A code, such as en.", callback=_as_label)] = None,
+    database: DatabaseOption = DEFAULT_DATABASE,
+) -> None:
+    """Set a battle's category or language. `arena label` leaves those as they are."""
+    with opened(database) as store:
+        if not category and not language:
+            raise SetupError("Give --category, --language or both.")
+        rows = store.labels.correct(store.review.whole_id(battle), category, language)
+    typer.echo("Labelled.")
+    if rows > 1:
+        warn([f"{rows:,} votes have that id, and all of them have the label."])
 
 
 @app.command("set-aside")

@@ -82,13 +82,13 @@ def judge(
             raise SetupError(f"{'--column' if columns else '--baseline'} goes with --prompts.")
         played = distinct_prompts(prompts, column_names(columns), encoding) if prompts else []
         work = _Work(
-            judge=_named(name, roster.everyone(settings)),
+            judge=roster.to_ask(name, settings),
             rubric=Rubric.load(rubric),
             pairs=_pairs(roster.entrants(settings), baseline) if has_prompts else [],
             prompts=[replace(prompt, follow_ups=()) for prompt in played],
             concurrency=concurrency,
         )
-        _check_are_served([work.judge, *work.players], settings)
+        roster.check_are_served(work.players, settings)
         longer = sum(1 for prompt in played if prompt.follow_ups)
         if longer:
             warn([f"Only the first turn is played of the {plural(longer, 'prompt')} with several."])
@@ -103,25 +103,11 @@ def judge(
     warn(warnings)
 
 
-def _named(name: str, models: Sequence[Entrant]) -> Entrant:
-    for model in models:
-        if model.name.casefold() == name.casefold():
-            return model
-    raise SetupError(f'The config has no such model as "{name}". It has: {", ".join(model.name for model in models)}.')
-
-
-def _check_are_served(models: Sequence[Entrant], config: Config) -> None:
-    filed = {entry.name for entry in config.models if entry.answers}
-    for model in models:
-        if model.name in filed:
-            raise SetupError(f'"{model.name}" is a file of answers, so it can be asked nothing.')
-
-
 def _pairs(entrants: Sequence[Entrant], baseline: str | None) -> list[tuple[Entrant, Entrant]]:
     pairs = list(combinations(entrants, 2))
     if baseline is None:
         return pairs
-    opponent = _named(baseline, entrants)
+    opponent = roster.named(baseline, entrants)
     return [pair for pair in pairs if opponent in pair]
 
 

@@ -17,6 +17,7 @@ from arena.config.tables import (
     BoardSettings,
     Caps,
     Config,
+    LabelSettings,
     Limits,
     ModelEntry,
     PageSettings,
@@ -40,6 +41,7 @@ _TABLES: dict[str, type[Table]] = {
     "board": BoardSettings,
     "study": StudySettings,
     "reasons": Reasons,
+    "labels": LabelSettings,
 }
 
 
@@ -81,6 +83,8 @@ def _describe(fault: ErrorDetails, document: dict[str, Any]) -> str:
             place, table = f", [[models]] number {index + 1}{named}", _TABLES["models"]
         case (str(name), *keys) if name in _TABLES and (keys or fault["type"] == "value_error"):
             place, table = f", [{name}]", _TABLES[name]
+        case ("categories", *_):
+            place, table, keys = ", [categories]", Config, []
         case location:
             place, table, keys = "", Config, list(location)
     if len(keys) > 1 and keys[0] == "budget":

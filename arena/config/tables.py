@@ -11,6 +11,7 @@ from pydantic import (
     model_validator,
 )
 
+from arena.config.categories import Categories
 from arena.config.page_values import LogoFile, NoticeText, PageLanguage
 from arena.config.values import (
     ONE_OR_SEVERAL,
@@ -33,7 +34,7 @@ from arena.config.values import (
     TopP,
     Variable,
 )
-from ranking.toolkit import ENGLISH, marked
+from ranking.toolkit import ENGLISH, FEWEST_VOTERS_OF_A_TOPIC, marked
 from serving.toolkit import SAMPLING_FIELDS, PoolLimits, Sampling
 
 _USUAL_TAGS = (
@@ -44,6 +45,7 @@ _USUAL_TAGS = (
     marked("Following the request"),
 )
 _MOST_EXAMPLES = 12
+_MOST_TOPIC_VOTERS = 100  # a topic is found in a sample, of which it may be a small part
 _MOST_TAGS = 9  # each has a digit as its key
 _KEYS_OF_ANSWERS = {"name", "answers", "role", "model", "provider", "family", "licence", "private", "aliases", "price"}
 _ENGINE_KEYS = {"engine_args", "replicas"}
@@ -111,6 +113,11 @@ class Caps(Table):
 
 class BoardSettings(Table):
     publish_battles: bool = False
+
+
+class LabelSettings(Table):
+    background: bool = False
+    topic_voters: Annotated[int, Field(ge=FEWEST_VOTERS_OF_A_TOPIC, le=_MOST_TOPIC_VOTERS)] = FEWEST_VOTERS_OF_A_TOPIC
 
 
 class StudySettings(Table):
@@ -223,6 +230,8 @@ class Config(Table):
     board: BoardSettings = BoardSettings()
     study: StudySettings | None = None
     reasons: Reasons = Reasons()
+    categories: Categories = {}
+    labels: LabelSettings = LabelSettings()
     models: list[ModelEntry] = []
 
     @model_validator(mode="after")

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from arena.battles.networks import network_of, parse_address
 from arena.battles.pseudonyms import hashed_network
-from arena.exchange.layouts import CONVERSATIONS, PLAIN, VOTE_TEXT
+from arena.exchange.layouts import CONVERSATIONS, IMPORTED, VOTE_TEXT
 from arena.records import storable
 from arena.store.row_keys import row_keys
 
 _OF_THE_VERDICT = ("model_a", "model_b", "winner", "count", "excluded", "share_a", "sideless")  # read without asking
-OPTIONAL_COLUMNS = [name for name in (*PLAIN, *VOTE_TEXT) if name not in {*_OF_THE_VERDICT, "source"}]
+OPTIONAL_COLUMNS = [name for name in (*IMPORTED, *VOTE_TEXT) if name not in {*_OF_THE_VERDICT, "source"}]
 """What a log must be read with in order to be imported whole."""
 
 

@@ -26,13 +26,14 @@ _OF_ANY_VERDICT = {
     **dict.fromkeys(("seconds_to_vote", "draw_probability"), pa.float64()),
     "excluded": pa.string(),
 }
-PLAIN = _OF_ANY_VERDICT | {
+IMPORTED = _OF_ANY_VERDICT | {
     "stopped_turns": pa.int64(),
     "share_a": pa.float64(),
     "sideless": pa.int64(),
     "network": pa.string(),
     "reason_tags": pa.string(),
 }
+PLAIN = IMPORTED | dict.fromkeys(("topic", "category_by", "language_by"), pa.string())  # each database has its own
 CONVERSATIONS = dict.fromkeys(("conversation_a", "conversation_b"), MESSAGES)
 TEXT = dict.fromkeys(("prompt", "response_a", "response_b"), pa.string()) | CONVERSATIONS
 VOTE_TEXT = TEXT | {"reason_note": pa.string()}
@@ -84,7 +85,7 @@ SHAPES = {
     Layout.LMARENA: Shape(
         "LMArena's columns. Excluded votes are left out, since its tools would count them.",
         dict.fromkeys(("id", "model_a", "model_b", "winner", "judge", "language", "category"), pa.string())
-        | {"turn": pa.int64(), "timestamp": _TIME, "question_id": pa.string()},
+        | {"turn": pa.int64(), "timestamp": _TIME, "question_id": pa.string(), "category_by": pa.string()},
         CONVERSATIONS,
         arrange=_lmarena,
         winners=tuple(Verdict),

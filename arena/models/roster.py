@@ -1,7 +1,7 @@
 """Reads the models out of a config: who they are, and where they answer."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from arena.config import Config, ModelEntry
@@ -18,6 +18,27 @@ def entrants(config: Config, role: str = "entrant") -> list[Entrant]:
 def everyone(config: Config) -> list[Entrant]:
     """The models of every role."""
     return [_entrant(entry, config) for entry in config.models]
+
+
+def named(name: str, models: Sequence[Entrant]) -> Entrant:
+    for model in models:
+        if model.name.casefold() == name.casefold():
+            return model
+    raise SetupError(f'The config has no such model as "{name}". It has: {", ".join(model.name for model in models)}.')
+
+
+def check_are_served(models: Sequence[Entrant], config: Config) -> None:
+    filed = {entry.name for entry in config.models if entry.answers}
+    for model in models:
+        if model.name in filed:
+            raise SetupError(f'"{model.name}" is a file of answers, so it can be asked nothing.')
+
+
+def to_ask(name: str, config: Config) -> Entrant:
+    """The model that a command names, in any role."""
+    model = named(name, everyone(config))
+    check_are_served([model], config)
+    return model
 
 
 def guard(config: Config) -> Entrant | None:

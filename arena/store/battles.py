@@ -9,7 +9,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from arena.models.entrant import Entrant
-from arena.records import SIDES, Answer, Battle, Draw, Reason, State, Turn, Verdict
+from arena.records import SIDES, Answer, Battle, Draw, Labels, Reason, State, Turn, Verdict
 from arena.store import entrants
 from arena.store.connection import ConflictError, Connection
 from arena.store.rows import ABANDON, first, insert, own_battle, stamp, style_columns
@@ -29,7 +29,7 @@ class Battles:
         self,
         battle: Battle,
         draw: Draw,
-        labels: Mapping[str, str | None],
+        labels: Labels,
         consent_version: str,
         now: datetime,
         network: str | None = None,
@@ -53,7 +53,7 @@ class Battles:
                 "state": State.ANSWERING,
                 "started": stamp(now),
                 "updated": stamp(now),
-                **labels,
+                **vars(labels),
             }
             for side, entrant in zip(SIDES, battle.entrants, strict=True):
                 row[f"model_{side}"] = entrant.name

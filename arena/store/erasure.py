@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlite_utils import Database
 
 from arena.store.connection import Connection, StoreError
-from arena.store.rows import IMPORTED_BY_VOTER, stamp
+from arena.store.rows import IMPORTED_BY_VOTER, mark_the_board_stale, stamp
 
 _PARTS_OF_A_BATTLE = ("votes", "answers", "turns", "reports", "current_battles")
 
@@ -31,7 +31,7 @@ class Erasure:
             db.execute("DELETE FROM erasing")
             if erased:
                 db.execute("INSERT INTO erasures VALUES (?, ?)", [stamp(now), erased])
-                db.execute("UPDATE changes SET revision = revision + 1")
+                mark_the_board_stale(db)
         return erased
 
     def scrub(self, thoroughly: bool = False) -> bool:
@@ -51,6 +51,7 @@ def _erase_imported(db: Database, voter: str) -> int:
     """Deletes the voter's imported rows, and sees that no import brings them back."""
     their_battles = f"SELECT battle_id FROM imported_votes WHERE {IMPORTED_BY_VOTER}"
     db.execute(f"DELETE FROM judgements WHERE battle_id IN ({their_battles})", [voter])  # a judge can quote them
+    db.execute(f"DELETE FROM corrections WHERE battle_id IN ({their_battles})", [voter])
     erased = db.execute(f"DELETE FROM imported_votes WHERE {IMPORTED_BY_VOTER}", [voter]).rowcount
     if erased:
         db.execute("INSERT INTO erased_voters VALUES (?) ON CONFLICT DO NOTHING", [voter_digest(voter)])

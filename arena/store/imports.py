@@ -17,8 +17,8 @@ from sqlite_utils import Database
 
 from arena.store.connection import Connection, StoreError
 from arena.store.erasure import voter_digest
-from arena.store.import_lock import import_lock
 from arena.store.imported_rows import ImportedRows
+from arena.store.job_lock import Job, job_lock
 from arena.store.network_key import NetworkKey
 from arena.store.rows import first, insert, stamp
 
@@ -66,7 +66,7 @@ class Imports:
     @contextmanager
     def editing(self, on_wait: Callable[[], None] = lambda: None) -> Iterator["ImportEditor"]:
         """Sole charge of the imports, so that any which is not live must be a leftover."""
-        with import_lock(self._database, on_wait):
+        with job_lock(self._database, Job.IMPORT, on_wait):
             self._delete_leftovers()
             try:
                 yield ImportEditor(self._connection, self._database)

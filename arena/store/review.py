@@ -16,23 +16,25 @@ Row = dict[str, Any]
 
 _FEWEST_ID_CHARS = 4
 _OF_AN_ANSWER = ("text", "reasoning", "finish_reason", "failure", "failure_detail")
+_LABELS = "category, category_by, language, language_by, topic"
 _OWN = f"""
     SELECT
         id, battle_id, 'arena' AS source, started AS time, battles.voter, model_a, model_b, state, winner,
         (SELECT excluded FROM vote_log WHERE vote_id = battles.id AND winner IS NOT NULL LIMIT 1) AS excluded,
-        reason_tags, reason_note, category, language, consent_version AS notice,
+        reason_tags, reason_note, labelled.*, consent_version AS notice,
         iif(reports.battle IS NULL, NULL, {REPORT_STATE}) AS report, reports.reason AS report_reason
     FROM battles LEFT JOIN votes ON votes.battle = id LEFT JOIN reports ON reports.battle = id
-    WHERE battle_id = ?
+    CROSS JOIN (SELECT {_LABELS} FROM battle_log WHERE battle_id = ?1) AS labelled
+    WHERE battle_id = ?1
 """
 _TURNS = """
     SELECT turn, prompt, dropped, side, text, reasoning, finish_reason, failure, failure_detail
     FROM turns LEFT JOIN answers USING (battle, turn) WHERE battle = ? ORDER BY turn, side
 """
-_FROM_AN_IMPORT = """
+_FROM_AN_IMPORT = f"""
     SELECT
         battle_id, source, time, voter, model_a, model_b, 'voted' AS state, winner, excluded, reason_tags, reason_note,
-        category, language, NULL AS notice, NULL AS report, NULL AS report_reason,
+        {_LABELS}, NULL AS notice, NULL AS report, NULL AS report_reason,
         prompt, response_a, response_b, conversation_a, conversation_b
     FROM vote_log WHERE battle_id = ? LIMIT 1
 """

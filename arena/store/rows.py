@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 from sqlite_utils import Database
 
-from arena.records import SIDES
+from arena.records import SIDES, Vectors
 from ranking.toolkit import count_style
 
 IMPORTED_BY_VOTER = "part IN (SELECT id FROM import_parts) AND voter = ?1"
@@ -20,6 +21,19 @@ ABANDON = "UPDATE battles SET state = 'abandoned', updated = ? WHERE state IN ('
 
 NOT_SET_ASIDE = "coalesce(battle_id, '') NOT IN (SELECT battle_id FROM battles_set_aside)"
 """Picks the rows of any log whose battles a maintainer has not set aside."""
+
+FIRST_IMPORTED_PROMPT = """
+    coalesce(
+        (
+            SELECT json_extract(value, '$.content') FROM json_each(conversation_a)
+            WHERE json_extract(value, '$.role') = 'user'
+        ),
+        prompt
+    )
+"""
+"""What opened an imported battle. Without a conversation, all its prompts are one text."""
+
+_STORED_FLOAT = "<f2"
 
 
 def stamp(time: datetime) -> str:
@@ -38,6 +52,18 @@ def first(db: Database, query: str, parameters: Sequence[Any] | dict[str, Any] =
     """The first value that a query gives, or None."""
     rows = db.execute(query, parameters).fetchall()
     return rows[0][0] if rows else None
+
+
+def mark_the_board_stale(db: Database) -> None:
+    db.execute("UPDATE changes SET revision = revision + 1")
+
+
+def as_blob(vector: Vectors) -> bytes:
+    return vector.astype(_STORED_FLOAT).tobytes()
+
+
+def from_blob(blob: bytes) -> Vectors:
+    return np.frombuffer(blob, _STORED_FLOAT).astype(np.float32)
 
 
 def own_battle(db: Database, voter: str, battle_id: str) -> int | None:

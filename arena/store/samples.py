@@ -22,7 +22,9 @@ _COUNTED = """
         SELECT id FROM battles WHERE model_b = :model AND state = 'voted'
         ORDER BY id DESC LIMIT :depth
     )
-    SELECT battle_id, model_a, model_b, winner, category, votes.time, allows_the_board
+    SELECT
+        battle_id, model_a, model_b, winner,
+        (SELECT category FROM battle_log WHERE battle_log.id = latest.id), votes.time, allows_the_board
     FROM latest
     CROSS JOIN battles USING (id)
     CROSS JOIN votes ON votes.battle = latest.id

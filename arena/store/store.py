@@ -11,6 +11,7 @@ from arena.store.erasure import Erasure
 from arena.store.imports import Imports
 from arena.store.invitations import Invitations
 from arena.store.judgements import Judgements
+from arena.store.labels import BattleLabels
 from arena.store.ledger import Ledger
 from arena.store.logs import Logs
 from arena.store.network_key import NetworkKey
@@ -21,6 +22,7 @@ from arena.store.search import Search
 from arena.store.set_aside import SetAside
 from arena.store.spending import Spending
 from arena.store.study import Study
+from arena.store.topics import Topics
 from arena.store.vote_rulings import VoteRulings
 from arena.store.voters import Voters
 from arena.store.writer import Writer
@@ -46,6 +48,7 @@ class Store:
         self.imports = Imports(self._connection, path)
         self.invitations = Invitations(self._connection)
         self.judgements = Judgements(self._connection)
+        self.labels = BattleLabels(self._connection)
         self.ledger = Ledger(self._connection)
         self.logs = Logs(self._connection)
         self.network_key = NetworkKey(self._connection, path)
@@ -56,6 +59,7 @@ class Store:
         self.set_aside = SetAside(self._connection)
         self.spending = Spending(self._connection)
         self.study = Study(self._connection, path)
+        self.topics = Topics(self._connection)
         self.vote_rulings = VoteRulings(self._connection, path)
         self.voters = Voters(self._connection)
 

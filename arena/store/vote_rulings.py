@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.store.connection import Connection
-from arena.store.import_lock import import_lock
+from arena.store.job_lock import Job, job_lock
 from arena.store.rows import insert, stamp
 
 _PART_VOTES = 2000
@@ -92,7 +92,7 @@ class VoteRulings:
     @contextmanager
     def choosing(self, now: datetime, on_wait: Callable[[], None] = lambda: None) -> Iterator["RulingEditor"]:
         """For choosing votes and excluding them. No import runs meanwhile, since it could give their ids to others."""
-        with import_lock(self._database, on_wait):
+        with job_lock(self._database, Job.IMPORT, on_wait):
             self._delete_drafts()
             yield RulingEditor(self._connection, chosen=now)
 

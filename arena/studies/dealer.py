@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from arena.battles.admission import Admission
 from arena.battles.consent import Notice
 from arena.clock import Clock
-from arena.labels import label
+from arena.labels.light import LightLabeller
 from arena.pairing.matchmaker import Matchmaker
 from arena.pairing.odds import Odds, table_of_wins
-from arena.records import Battle, Deal, Draw, Pair, State, Turn, new_battle_id
+from arena.records import STUDYS_OWN, Battle, Deal, Draw, Labels, Pair, State, Turn, new_battle_id
 from arena.store import ConflictError, Store
 from arena.studies.deck import Deck, Progress, progress
 from arena.studies.material import Material
@@ -34,6 +34,7 @@ class Dealer:
     material: Material
     deck: Deck
     matchmaker: Matchmaker  # which knows the entrants, and who is retired or paused
+    labeller: LightLabeller
     pairing: str
     quota: int | None  # of votes, for each rater
     admission: Admission
@@ -93,9 +94,9 @@ class Dealer:
             return Odds.uniform(names)
         return Odds.among_rivals(names, *table_of_wins(names, self.store.battles.pair_totals()))
 
-    def _labels(self, prompt: Prompt) -> dict[str, str | None]:
-        """Our categories are never mixed with a team's own."""
-        labels: dict[str, str | None] = {**label(prompt.text)}
+    def _labels(self, prompt: Prompt) -> Labels:
+        """No other categories are mixed with those of the study's file."""
+        labels = self.labeller.label(prompt.text)
         if any(each.category for each in self.material.prompts.values()):
-            labels["category"] = prompt.category
+            return replace(labels, category=prompt.category, category_by=STUDYS_OWN)
         return labels

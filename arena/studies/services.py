@@ -39,6 +39,7 @@ class StudyServices(Services):
             material=self._material,
             deck=self._deck,
             matchmaker=self._matchmaker,
+            labeller=self.referee.labeller,
             pairing=config.pairing,
             quota=config.study.votes_per_rater,
             admission=self._admission,

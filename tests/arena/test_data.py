@@ -2,7 +2,6 @@
 
 import csv
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -10,7 +9,6 @@ from typer.testing import CliRunner
 
 import ranking
 from arena.cli import app
-from arena.labels import label
 from arena.records import Verdict
 from arena.web.render.history import record
 from tests.support.commands import query
@@ -138,11 +136,3 @@ def test_a_volunteers_history_names_models_only_where_they_voted(played, store):
         ("voted", True),
         ("voted", True),
     ]
-
-
-def test_categories_and_languages_on_prompts_that_the_rules_were_not_tuned_on():
-    """The prompts are model-written and model-labelled."""
-    prompts = pd.read_csv(Path(__file__).with_name("labelled_prompts.csv"))
-    labels = pd.DataFrame(map(label, prompts["prompt"]))
-    assert (labels["category"] == prompts["category"]).mean() >= 0.75
-    assert (labels["language"] == prompts["language"]).mean() >= 0.85

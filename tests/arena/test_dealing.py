@@ -175,3 +175,14 @@ async def test_an_arenas_database_takes_no_study(ring, store):
     await ring.ask()
     with pytest.raises(SetupError, match="holds an arena's battles"):
         store.study.check_can_hold(is_study=True)
+
+
+@pytest.mark.parametrize(("file_has_categories", "expected"), [(True, ("even", "study")), (False, ("quiz", "tf-idf"))])
+async def test_own_categories_apply_unless_the_studys_file_has_some(tmp_path, store, file_has_categories, expected):
+    config = write_study(tmp_path, prompts=1, settings='[categories]\nquiz = ["Question 5?"]\nfood = ["Any soup"]')
+    if not file_has_categories:
+        write_rows(tmp_path / "prompts.jsonl", [{"id": "q0", "prompt": "Question 0?"}])
+    study = Running(load_config(config), store)
+    await study.rate("ann")
+    (vote,) = study.query("SELECT category, category_by FROM vote_log")
+    assert (vote["category"], vote["category_by"].partition(":")[0]) == expected

@@ -20,7 +20,7 @@ from arena.board.leaderboard import Leaderboard
 from arena.cli import app
 from arena.errors import SetupError
 from arena.models.entrant import Entrant
-from arena.records import Answer, Battle, Draw, State, Turn, Verdict
+from arena.records import Answer, Battle, Draw, Labels, State, Turn, Verdict
 from arena.store import Store
 from arena.web.render.history import record
 from arena.web.render.leaderboard import LeaderboardTab
@@ -96,7 +96,7 @@ def play(store, planted, random):
         prompt = f"What of {rumour}?" if number % 10 == 1 else f"Simulated prompt {number}"
         turn = Turn(prompt, tuple(answer_of(entrant, random) for entrant in pair))
         battle = Battle(f"{number:032}", voter, tuple(pair), State.ANSWERING, (turn,))
-        store.battles.add(battle, Draw((pair[0].name, pair[1].name), 0.1, names, "uniform"), {}, "1", now)
+        store.battles.add(battle, Draw((pair[0].name, pair[1].name), 0.1, names, "uniform"), Labels(), "1", now)
         store.battles.finish_turn(replace(battle, state=State.READY), now)
         if number % 20 != 3:
             verdict = Verdict.A if voter == rigger else random.choice(list(Verdict))
@@ -178,7 +178,7 @@ def test_a_voter_is_shown_a_codename_and_nothing_else_of_an_unpublished_model(st
     battle = Battle("id", "ann", pair, State.ANSWERING, (Turn("Hi", answers),))
     names = (pair[0].name, pair[1].name)
     store.voters.add_consent("ann", "1", "simulated", START)
-    store.battles.add(battle, Draw(names, 1, names, "uniform"), {}, "1", START)
+    store.battles.add(battle, Draw(names, 1, names, "uniform"), Labels(), "1", START)
     store.battles.finish_turn(replace(battle, state=State.READY), START)
     store.battles.add_vote(battle, Verdict.TIE, None, 20, START)
 

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import ranking
 from arena.cli import app
 from arena.models.entrant import Entrant
-from arena.records import Answer, Battle, Draw, State, Turn, Verdict
+from arena.records import Answer, Battle, Draw, Labels, State, Turn, Verdict
 from arena.store import Store
 from ranking import simulate
 from serving.chat import Sampling
@@ -47,7 +47,7 @@ def play(store, number, pair, verdict, prompt, network):
     now = START + timedelta(hours=number)
     battle = Battle(f"battle-{number}", voter, pair, State.ANSWERING, (Turn(prompt),))
     store.voters.add_consent(voter, "1", "A notice.", now)
-    store.battles.add(battle, Draw((pair[0].name, pair[1].name), 1 / 3, NAMES, "uniform"), {}, "1", now, network)
+    store.battles.add(battle, Draw((pair[0].name, pair[1].name), 1 / 3, NAMES, "uniform"), Labels(), "1", now, network)
     answer = Answer("Simulated.", finish_reason="stop")
     battle = replace(battle, state=State.READY, turns=(Turn(prompt, (answer, answer)),))
     store.battles.finish_turn(battle, now)

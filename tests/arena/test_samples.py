@@ -15,7 +15,7 @@ from arena.board.sample_process import SampleProcess, SampleUnavailableError
 from arena.config import Access
 from arena.exchange.sampler import Sampler
 from arena.models.entrant import Entrant
-from arena.records import Answer, Battle, Draw, State, Turn, Verdict
+from arena.records import Answer, Battle, Draw, Labels, State, Turn, Verdict
 from arena.web.render.sample import sample_html
 from serving.toolkit import Sampling
 from tests.support.commands import write_config
@@ -42,7 +42,7 @@ class Arena:
         entrants = tuple(ENTRANTS[name] for name in models)
         battle = Battle(f"battle{next(self._numbers)}", voter, entrants, State.ANSWERING, (Turn(prompt),))
         draw = Draw(models, 0.5, models, "uniform")
-        self.store.battles.add(battle, draw, {"category": "code"}, notice.version, NOW, network="network-code")
+        self.store.battles.add(battle, draw, Labels(category="code"), notice.version, NOW, network="network-code")
         return self._answer(battle, answers, State.READY)
 
     def follow_up(self, battle, prompt, answers, ending=State.READY):

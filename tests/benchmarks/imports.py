@@ -18,6 +18,8 @@ from tests.benchmarks.speed import ONE_THREAD
 
 OWN = (sys.executable, "-m", "tests.benchmarks.imports")
 TODAY = (Path(__file__).parents[2], sys.executable)
+HEADING = """| Task | CPU seconds | Seconds | Peak MB | A live write's ms, 99th percentile | Worst | Refused |
+|---|---|---|---|---|---|---|"""
 SECONDS_BETWEEN_BATTLES = 0.05
 MONTH_SECONDS = 30 * 24 * 3600
 
@@ -50,7 +52,7 @@ def write_logs(folder, votes):
 def vote_until_told(database):
     """Saves battles and votes as an arena does, until its input ends. Then it prints how long the writes took."""
     from arena.models.entrant import Entrant
-    from arena.records import Answer, Battle, Draw, State, Turn, Verdict
+    from arena.records import Answer, Battle, Draw, Labels, State, Turn, Verdict
     from arena.store import Store, StoreError
     from serving.chat import Sampling
 
@@ -76,7 +78,7 @@ def vote_until_told(database):
             battle = Battle(uuid4().hex, "ann", entrants, State.ANSWERING, (turn,))
             answered = replace(battle, state=State.READY)
             try:
-                timed(store.battles.add, battle, Draw(names, 1, names, "uniform"), {}, "1", now)
+                timed(store.battles.add, battle, Draw(names, 1, names, "uniform"), Labels(), "1", now)
                 timed(store.battles.finish_turn, answered, now)
                 timed(store.battles.add_vote, answered, Verdict.A, None, 20, now)
             except StoreError:
@@ -119,8 +121,7 @@ def compare(folder, released):
         return ["import", folder / f"{name}.csv", "--source", "simulated", *flags]
 
     database = folder / "arena.db"
-    print("| Task | CPU seconds | Seconds | Peak MB | A live write's ms, 99th percentile | Worst | Refused |")
-    print("|---|---|---|---|---|---|---|")
+    print(HEADING)
     report("An import", importing("january"), database)
     report("The same file again", importing("january"), database)
     report("A changed file, refused", importing("corrected"), database, status=2)

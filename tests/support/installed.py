@@ -13,6 +13,9 @@ command = Path(sys.executable).with_name("arena")
 refusal = subprocess.run([command, "serve", "--port", "0"], capture_output=True, text=True, timeout=120)
 assert refusal.returncode == 2 and 'pip install "pairwise-arena[local]"' in refusal.stderr, refusal.stderr
 
+refusal = subprocess.run([command, "label"], capture_output=True, text=True, timeout=120)
+assert refusal.returncode == 2 and 'pip install "pairwise-arena[local]"' in refusal.stderr, refusal.stderr
+
 subprocess.run([command, "init"], check=True)
 scripted = runpy.run_path(str(Path(__file__).with_name("scripted.py")))
 with scripted["ScriptedServer"](ash=None, birch=None) as server:

@@ -3,11 +3,12 @@
 import gc
 from importlib import import_module
 
-from arena.labels import label
+from arena.labels.examples import Examples
+from arena.labels.light import light_labeller
 
 gc.disable()  # none of this is garbage
 import_module("arena.cli")
 import_module("arena.web.app")
-label("The first call loads the labellers.")
+light_labeller(Examples.of({})).label("The first call loads the labellers.")
 gc.freeze()
 gc.enable()

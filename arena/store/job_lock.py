@@ -1,18 +1,25 @@
-"""Lets one process at a time add, replace or remove imports, or rule on votes that may be theirs."""
+"""Lets one process at a time do a job of many transactions."""
 
 import fcntl
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 
 from arena.store.connection import StoreError
 
 
+class Job(StrEnum):
+    IMPORT = "import"  # adding, replacing or removing imports, or ruling on votes that may be theirs
+    LABEL = "label"  # one pass over the battles and their topics
+    WATCH = "watch"  # being the one of an arena's processes that labels in the background
+
+
 @contextmanager
-def import_lock(database: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+def job_lock(database: Path, job: Job, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Waits for as long as another process has the lock. One that dies lets go of it."""
-    path = Path(f"{database.resolve()}-import-lock")
+    path = Path(f"{database.resolve()}-{job}-lock")
     try:
         file = os.open(path, os.O_RDONLY | os.O_CREAT, 0o644)
     except OSError as error:

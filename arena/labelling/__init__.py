@@ -1,0 +1,1 @@
+"""Labels stored battles by their meaning, and finds their topics. A serving process runs none of it itself."""
