@@ -11,6 +11,7 @@ from arena.config import (
     BoardSettings,
     Caps,
     Config,
+    LabelSettings,
     Limits,
     ModelEntry,
     PageSettings,
@@ -68,6 +69,7 @@ def test_every_config_key_is_documented():
         Access,
         BoardSettings,
         Reasons,
+        LabelSettings,
         StudySettings,
         ModelEntry,
     )
