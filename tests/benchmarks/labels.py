@@ -25,7 +25,7 @@ from tests.support.labels import (
     read_prompts,
     unseen_prompts,
 )
-from tests.support.topics import KINDS, departures_in, simulated_votes
+from tests.support.topics import KINDS, departures_in, votes_with_topics
 
 DRAWS = 20
 
@@ -68,10 +68,10 @@ def _print_own_categories(questions, unrelated, meanings):
 def strengths(count=500):
     seeds = range(int(count))
     for name, kind in KINDS.items():
-        share = np.mean([bool(departures_in(simulated_votes(seed, **kind))) for seed in seeds])
+        share = np.mean([bool(departures_in(votes_with_topics(seed, **kind))) for seed in seeds])
         print(f"no effect, {name}: {share:.1%} of simulated arenas show any")
     for lead in (50, 100, 150, 250):
-        arenas = (simulated_votes(seed, lead=lead, votes=30_000) for seed in seeds)
+        arenas = (votes_with_topics(seed, lead=lead, votes=30_000) for seed in seeds)
         found = [departures_in(votes).get(("topic-1", "model-0")) for votes in arenas]
         shown = [points for points in found if points]
         print(f"a lead of {lead}: shown in {len(shown) / len(found):.1%}, as {np.median(shown or [0]):.0f} points")
@@ -83,7 +83,7 @@ def scale(folder, count=100_000):
     real = pd.concat(read_prompts(Path(folder), name)["prompt"] for name in files).to_numpy()
     print(HEADING)
     for prompts in (int(count) // 10, int(count)):
-        votes = simulated_votes(0, votes=prompts).drop(columns="topic")
+        votes = votes_with_topics(0, votes=prompts).drop(columns="topic")
         texts = np.random.default_rng(0).choice(real, prompts)
         votes["prompt"] = [f"{text} ({number})" for number, text in enumerate(texts)]
         with tempfile.TemporaryDirectory() as scratch:

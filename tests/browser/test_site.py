@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.site import SIMULATED, SIMULATED_ARENA, fit, publish
-from tests.support.topics import simulated_votes
+from tests.support.topics import votes_with_topics
 
 PHONE = {"width": 390, "height": 800}
 DESK = {"width": 1280, "height": 800}
@@ -231,7 +231,7 @@ def test_a_missing_part_is_said_and_no_figure_stands_under_the_wrong_name(visit,
 
 @pytest.mark.parametrize("viewport", [PHONE, DESK])
 def test_a_topic_leads_to_the_model_that_is_strong_in_it(visit, tmp_path, viewport):
-    votes = simulated_votes(0, votes=30_000, topics=14, lead=200).replace({"topic-1": ODD_NAMES[1]})
+    votes = votes_with_topics(0, votes=30_000, topics=14, lead=200).replace({"topic-1": ODD_NAMES[1]})
     votes.to_csv(tmp_path / "votes.csv")
     page = visit(publish(tmp_path / "site", tmp_path / "votes.csv", "--ci", "sandwich"), viewport=viewport).page
     page.get_by_role("link", name="Topics").click()

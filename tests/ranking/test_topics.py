@@ -7,19 +7,19 @@ import pytest
 from ranking.report.stored import report_as_json, report_from_json
 from tests.support.reports import report_of
 from tests.support.site import files_of, publish
-from tests.support.topics import KINDS, departures_in, simulated_votes, topics_of
+from tests.support.topics import KINDS, departures_in, topics_of, votes_with_topics
 
 ARENAS = 40
 
 
 @pytest.fixture(scope="module")
 def with_a_lead():
-    return simulated_votes(0, votes=30_000, lead=150)
+    return votes_with_topics(0, votes=30_000, lead=150)
 
 
 def test_at_most_one_arena_in_twenty_shows_a_strength_that_is_not_there():
     kinds = [{"votes": 4000} | kind for name, kind in KINDS.items() if "votes" not in kind or name == "few votes"]
-    shows_any = [bool(departures_in(simulated_votes(seed, **kind))) for kind in kinds for seed in range(ARENAS)]
+    shows_any = [bool(departures_in(votes_with_topics(seed, **kind))) for kind in kinds for seed in range(ARENAS)]
     assert np.mean(shows_any) <= 0.05
 
 
@@ -29,7 +29,7 @@ def test_a_lead_is_found_and_not_overstated(with_a_lead):
 
 
 def test_a_rivals_strength_is_not_a_weakness_of_the_model_that_it_mostly_met():
-    votes = simulated_votes(1, votes=150_000, lead=200, topics=20)
+    votes = votes_with_topics(1, votes=150_000, lead=200, topics=20)
     sides = votes[["model_a", "model_b"]]
     is_against_another = sides.eq("model-1").any(axis=1) & ~sides.eq("model-0").any(axis=1)
     found = departures_in(votes[~is_against_another | (votes.index % 10 == 0)])
@@ -38,7 +38,7 @@ def test_a_rivals_strength_is_not_a_weakness_of_the_model_that_it_mostly_met():
 
 
 def test_one_voter_cannot_make_a_strength():
-    votes = simulated_votes(2)
+    votes = votes_with_topics(2)
     planted = votes[(votes["topic"] == "topic-5") & (votes["model_a"] == "model-3")]
     planted = pd.concat([planted] * 3).assign(voter="fan", winner="model_a")
     planted["question_id"] = -1 - np.arange(len(planted))
@@ -55,7 +55,7 @@ def test_the_order_of_rows_and_the_sides_make_no_difference(with_a_lead):
 
 @pytest.mark.parametrize(("voters", "is_shown"), [(4, False), (5, True)])
 def test_a_topic_needs_five_voters(voters, is_shown):
-    votes = simulated_votes(3, votes=500)
+    votes = votes_with_topics(3, votes=500)
     votes.loc[:99, "topic"] = "rare"
     votes.loc[:99, "voter"] = [f"few-{number % voters}" for number in range(100)]
     assert ({topic.name: topic.votes for topic in topics_of(votes)}.get("rare") == 100) == is_shown

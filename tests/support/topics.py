@@ -22,7 +22,7 @@ KINDS = {
 }
 
 
-def simulated_votes(
+def votes_with_topics(
     seed,
     *,
     votes=10_000,
