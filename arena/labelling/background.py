@@ -49,7 +49,6 @@ class BackgroundLabeller:
             *(sys.executable, "-m", "arena.labelling.watch", str(self._database)),
             stdin=asyncio.subprocess.PIPE,
             env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"},
-            start_new_session=True,  # where it is spared Ctrl-C
         )
         try:
             assert process.stdin

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -52,6 +53,7 @@ async def watch(store: Store, examples: Examples, fewest_voters: int) -> None:
 
 def main(database: Path) -> None:
     """The first line of its input has the settings."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the arena, which then ends this
     settings = json.loads(sys.stdin.readline())
     threading.Thread(target=_end_with_the_input, daemon=True).start()
     try:
