@@ -112,15 +112,21 @@ def find(
 @app.command()
 def label(
     battle: BattleArgument,
-    category: Annotated[str | None, typer.Option(help="Any name.", callback=_as_label)] = None,
+    category: Annotated[str | None, typer.Option(help="A name of up to 40 characters.", callback=_as_label)] = None,
     language: Annotated[str | None, typer.Option(help="A code, such as en.", callback=_as_label)] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take back what was set.")] = False,
     database: DatabaseOption = DEFAULT_DATABASE,
 ) -> None:
     """Set a battle's category or language. `arena label` leaves those as they are."""
     with opened(database) as store:
-        if not category and not language:
-            raise SetupError("Give --category, --language or both.")
-        rows = store.labels.correct(store.review.whole_id(battle), category, language)
+        if bool(category or language) == clear:
+            raise SetupError("Give --category, --language or both, or else --clear.")
+        battle_id = store.review.whole_id(battle)
+        if clear:
+            store.labels.uncorrect(battle_id)
+            typer.echo("Cleared.")
+            return
+        rows = store.labels.correct(battle_id, category, language)
     typer.echo("Labelled.")
     if rows > 1:
         warn([f"{rows:,} votes have that id, and all of them have the label."])

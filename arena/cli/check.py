@@ -13,6 +13,7 @@ from arena.cli.common import ConfigOption, opened
 from arena.cli.startup import StartupDisplay
 from arena.cli.translate import what_is_lacking
 from arena.config import Config, load_config
+from arena.config.categories import doubts_about
 from arena.errors import RefusedError, SetupError
 from arena.models import roster
 from arena.models.pool import model_pool
@@ -59,6 +60,7 @@ def _notes(config: Config) -> Iterator[str]:
     """What is allowed, and may not be meant."""
     if lacking := what_is_lacking(config.page.language):
         yield f"{lacking} `arena translate {config.page.language.code}` lists them."
+    yield from doubts_about(config.categories)
     for entry in config.models:
         if entry.price and entry.price < _LEAST_LIKELY_PRICE:
             yield f"The price of {entry.name} looks like that of one token. It must be that of a million."
@@ -70,7 +72,7 @@ def _check_study(config: Config, voted: list[VotedText]) -> None:
     material = with_changes_noted(blinded(read_material(config), entrants), voted)
     check_can_deal(material, len(entrants))
     prompts = plural(len(material.prompts), "prompt")
-    categories = len({prompt.category for prompt in material.prompts.values()} - {None})
+    categories = len({prompt.category for prompt in material.prompts.values()} - {None} or config.categories)
     references = sum(1 for prompt in material.prompts.values() if prompt.reference)
     typer.echo(f"ok      {prompts}; categories: {categories:,}, reference answers: {references:,}")
     print_lines(f"ok      {name} answers {len(own):,} of {prompts}" for name, own in material.answers.items())

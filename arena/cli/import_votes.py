@@ -57,10 +57,13 @@ def import_votes(
         store.imports.editing(say_waiting) as editor,
         progress("Importing", total=len(log.table)) as advance,
     ):
+        was_labelled = store.labels.has_any()
         outcome = import_file(job, editor, now(), advance)
     say(outcome.reading)
     warn(_warnings(job, outcome))
     typer.echo(_summary(job, outcome))
+    if was_labelled and outcome.added:
+        say(["These rows have only the file's own labels until `arena label` runs again."])
 
 
 def _mode(replace: bool, append: bool) -> Mode:

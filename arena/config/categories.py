@@ -4,12 +4,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from ranking.toolkit import is_showable
+from ranking.toolkit import is_showable, listed
 
 _MOST_CATEGORIES = 100
 _MOST_EXAMPLES = 2000  # in all
 _MOST_NAME_CHARS = 40
+_ENOUGH_EXAMPLES = 3
 _OTHER = "other"
+
+
+def doubts_about(categories: dict[str, list[str]]) -> list[str]:
+    """What is allowed, and may not be meant."""
+    thin = [name for name, examples in categories.items() if name != _OTHER and len(examples) < _ENOUGH_EXAMPLES]
+    advice = "Give each category about five, each in its own quotes."
+    return [f"[categories] has under {_ENOUGH_EXAMPLES} examples for {listed(thin)}. {advice}"] if thin else []
 
 
 def _categories(table: object) -> dict[str, list[str]]:
@@ -23,6 +31,8 @@ def _categories(table: object) -> dict[str, list[str]]:
         categories[name] = _examples(name, examples)
     if len(categories) > _MOST_CATEGORIES or sum(map(len, categories.values())) > _MOST_EXAMPLES:
         raise ValueError(f"can have at most {_MOST_CATEGORIES} categories, and {_MOST_EXAMPLES:,} examples in all")
+    if list(categories) == [_OTHER]:
+        raise ValueError(f'takes the place of our categories, so it needs more than "{_OTHER}"')
     _check_none_is_shared(categories)
     return categories
 
@@ -36,6 +46,8 @@ def label_name(text: str) -> str:
 
 
 def _examples(name: str, given: object) -> list[str]:
+    if isinstance(given, dict):
+        raise ValueError(f'"{name}" needs a list of example prompts, and not a table. Put a name with a dot in quotes')
     examples = [given] if isinstance(given, str) else given
     if not isinstance(examples, list) or not examples or not all(map(_is_a_prompt, examples)):
         raise ValueError(f'"{name}" needs a list of example prompts, none blank, as in ["an example", "another"]')

@@ -50,7 +50,7 @@ def config_source(path: Path | None = None) -> Path | None:
     return path or (LOCAL_CONFIG if LOCAL_CONFIG.exists() else None)
 
 
-def load_config(path: Path | None = None) -> Config:
+def load_config(path: Path | None = None, kind: type[Config] = Config) -> Config:
     """The config at `path`, else `./arena.toml`, else the built-in one."""
     source = config_source(path) or files("arena") / "default.toml"
     try:
@@ -59,17 +59,18 @@ def load_config(path: Path | None = None) -> Config:
         raise SetupError(f"Cannot read {source}: {error.strerror}. `arena init` writes a config.") from error
     except UnicodeDecodeError as error:
         raise SetupError(f"{source} is not UTF-8 text. Save it as UTF-8.") from error
-    return parse_config(text, str(source), path.parent if path else Path())
+    return parse_config(text, str(source), path.parent if path else Path(), kind)
 
 
-def parse_config(text: str, source: str, folder: Path) -> Config:
+def parse_config(text: str, source: str, folder: Path, kind: type[Config] = Config) -> Config:
     """`source` is what a message calls the text. Its paths are relative to `folder`."""
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{source} is not valid TOML: {error}.") from error
+        hint = " A name with spaces or accents needs quotes." if "Expected '=' after a key" in str(error) else ""
+        raise SetupError(f"{source} is not valid TOML: {error}.{hint}") from error
     try:
-        return Config.model_validate(document, context=folder)
+        return kind.model_validate(document, context=folder)
     except ValidationError as error:
         raise SetupError("\n".join(f"{source}{_describe(fault, document)}" for fault in error.errors())) from error
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -219,6 +219,8 @@ class ModelEntry(Table):
 
 
 class Config(Table):
+    stages_battles: ClassVar[bool] = True
+
     title: Label = "Pairwise Arena"
     sampling: SamplingDefaults = SamplingDefaults()
     pairing: Literal["informative", "uniform"] = "informative"
@@ -237,13 +239,13 @@ class Config(Table):
     @model_validator(mode="after")
     def _can_stage_a_battle(self) -> Self:
         roles = Counter(entry.role for entry in self.models)
-        if roles["entrant"] < 2:
+        if self.stages_battles and roles["entrant"] < 2:
             raise ValueError(f"a battle needs at least two models, and the [[models]] tables enter {roles['entrant']}")
         if roles["guard"] > 1:
             raise ValueError('only one model can have role = "guard"')
-        ((name, count),) = Counter(entry.name.casefold() for entry in self.models).most_common(1)
-        if count > 1:
-            raise ValueError(f'the name "{name}" is given to {count} models; each needs its own')
+        for name, count in Counter(entry.name.casefold() for entry in self.models).items():
+            if count > 1:
+                raise ValueError(f'the name "{name}" is given to {count} models; each needs its own')
         return self
 
     @model_validator(mode="after")
@@ -271,3 +273,9 @@ class Config(Table):
         """Only these entrants, and the models whose role is among `helpers`."""
         kept = [entry for entry in self.models if entry.name in names or entry.role in helpers]
         return self.model_copy(update={"models": kept})
+
+
+class ConfigForLabels(Config):
+    """Whoever only labels an imported log has no entrants."""
+
+    stages_battles = False

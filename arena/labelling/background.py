@@ -51,6 +51,7 @@ class BackgroundLabeller:
             env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"},
         )
         try:
+            _log.info("Battles are labelled in the background, by process %d.", process.pid)
             assert process.stdin
             process.stdin.write(settings.encode() + b"\n")
             return await process.wait()

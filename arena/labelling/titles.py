@@ -13,12 +13,13 @@ from arena.store.topics import Topic
 from ranking.toolkit import Language, is_showable
 from serving.toolkit import Ending
 
-MOST_TITLE_CHARS = 40
-
 _QUESTION = (
     "These words are typical of a group of questions that people asked: {words}.\n\n"
     "Give the group's subject a title of one to four words, in {language}. Reply with the title alone."
 )
+_MOST_CHARS = 40
+_MOST_WORDS = 5
+_OF_A_SENTENCE = frozenset(':"“”!?')  # which a model has written about the title
 _DECORATION = " \t\"'“”«»*#`_."
 
 
@@ -40,8 +41,12 @@ async def give_titles(
         question = _QUESTION.format(words=", ".join(topic.words), language=language_name)
         reply = await batch.pool.reply(namer.name, namer.opening(question), namer.sampling)
         title = reply.text.strip().removeprefix("Title:").strip(_DECORATION)
-        is_a_name = reply.ending is Ending.STOP and len(title) <= MOST_TITLE_CHARS and is_showable(title)
-        if is_a_name and not view.gives_away(title, [namer.name]):
+        if reply.ending is Ending.STOP and _is_a_title(title) and not view.gives_away(title, [namer.name]):
             await store.write(store.topics.title, topic, title, namer.name)
 
     await batch.for_each(topics, give_title, advance, needs=namer.name)
+
+
+def _is_a_title(text: str) -> bool:
+    is_short = len(text) <= _MOST_CHARS and len(text.split()) <= _MOST_WORDS
+    return is_short and is_showable(text) and _OF_A_SENTENCE.isdisjoint(text)

@@ -31,9 +31,6 @@ class TopicKeeper:
             await self._place()
         await self._name()
 
-    async def forget_all(self) -> None:
-        await self.store.write(self.store.topics.remove, [topic.number for topic in self.store.topics.all()])
-
     async def _restore_centres(self) -> None:
         """A topic that has lost a battle gets its centre from the others, or ends if they are too few."""
         bereft = [topic.number for topic in self.store.topics.all() if topic.region is None]

@@ -15,6 +15,8 @@ _NO_LANGUAGE = "zxx"
 
 def language(prompt: str) -> str:
     """An ISO 639 code, of two letters where there is one, or "und" where there is too little to go on."""
+    if not any(map(str.isalpha, prompt)):
+        return UNKNOWN
     chances: dict[str, float] = dict(_identifier().rank(prompt))
     for code in _COMMON:
         chances[code] *= _ODDS_OF_A_COMMON_ONE

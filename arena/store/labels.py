@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from arena.errors import SetupError
 from arena.records import STUDYS_OWN, Labels, Vectors, excerpt
 from arena.store.connection import Connection
 from arena.store.rows import FIRST_IMPORTED_PROMPT, as_blob, first, from_blob, mark_the_board_stale, vote_ids_of
@@ -28,9 +29,9 @@ _IMPORTED = f"""
         {FIRST_IMPORTED_PROMPT} AS opening
     FROM imported_votes WHERE +part IN (SELECT id FROM live_parts)
 """
-_WITH_LABELS = "LEFT JOIN labels ON labelled = number LEFT JOIN corrections USING (battle_id)"
-_KEEPS_CATEGORY = "(corrected_category IS NOT NULL OR was_given_a_category AND new_category IS NULL)"
-_KEEPS_LANGUAGE = "(corrected_language IS NOT NULL OR was_given_a_language AND new_language IS NULL)"
+_WITH_LABELS = "LEFT JOIN labels ON labelled = number"
+_KEEPS_CATEGORY = "(was_given_a_category AND new_category IS NULL)"
+_KEEPS_LANGUAGE = "(was_given_a_language AND new_language IS NULL)"
 _IS_DUE = f"""
     CASE
         WHEN labelled IS NULL THEN trim(opening, char(9, 10, 13, 32)) != ''
@@ -51,7 +52,11 @@ _SAVE = """
 """
 _RELABEL_VERDICTS = """
     UPDATE judgements SET category = coalesce(:category, category), language = coalesce(:language, language)
-    WHERE battle_id = :battle_id
+    WHERE (battle_id, model_a, model_b) = (:battle_id, :model_a, :model_b)
+"""
+_CATEGORIES = """
+    SELECT category, sum(count) AS votes FROM vote_log WHERE category IS NOT NULL AND excluded IS NULL
+    GROUP BY category ORDER BY votes DESC, category
 """
 _CORRECT = """
     INSERT INTO corrections VALUES (:battle_id, :category, :language)
@@ -68,7 +73,7 @@ class Scope:
     classifier: str
     identifier: str
     outdated: bool  # those that another classifier or identifier labelled
-    overwrite: bool  # those with a label from an import, a study or a maintainer
+    overwrite: bool  # those with a label from an import or a study's file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +98,7 @@ class BattleLabels:
         return self._count(_IS_DUE, vars(scope))
 
     def count_kept(self) -> int:
-        """The labelled battles that keep a category or language from an import, a study or a maintainer."""
+        """The labelled battles that keep a category or language from an import or a study's file."""
         return self._count(f"labelled IS NOT NULL AND ({_KEEPS_CATEGORY} OR {_KEEPS_LANGUAGE})", {})
 
     def due(self, scope: Scope) -> Iterator[list[Due]]:
@@ -104,28 +109,43 @@ class BattleLabels:
                 yield batch
                 after = abs(batch[-1].number)
 
-    def save(
-        self, battles: Sequence[Due], labels: Sequence[Labels], meanings: Sequence[Vectors | None], overwrite: bool
-    ) -> None:
+    def save(self, battles: Sequence[Due], labels: Sequence[Labels], meanings: Sequence[Vectors | None]) -> None:
         """Leaves out any battle that has been erased meanwhile. One without a meaning can be in no topic."""
         with self._connection.writing_one_of_many() as db:
             for battle, own, meaning in zip(battles, labels, meanings, strict=True):
                 if first(db, _STILL_THERE, {"number": battle.number, "identity": battle.identity}):
                     _save(db, battle, own, meaning)
-                    if overwrite:
-                        db.execute("DELETE FROM corrections WHERE battle_id = ?", [battle.battle_id])
             mark_the_board_stale(db)
 
     def correct(self, battle_id: str, category: str | None, language: str | None) -> int:
         """Stores a maintainer's labels. Returns how many rows have that id, as imported ones can."""
         with self._connection.reading() as db:  # it takes a scan, which no vote should wait for
             rows = len(vote_ids_of(db, battle_id))
-        correction = {"battle_id": battle_id, "category": category, "language": language}
         with self._connection.writing() as db:
-            db.execute(_CORRECT, correction)
-            db.execute(_RELABEL_VERDICTS, correction)
+            db.execute(_CORRECT, {"battle_id": battle_id, "category": category, "language": language})
             mark_the_board_stale(db)
         return rows
+
+    def uncorrect(self, battle_id: str) -> None:
+        with self._connection.writing() as db:
+            if not db.execute("DELETE FROM corrections WHERE battle_id = ?", [battle_id]).rowcount:
+                raise SetupError("No maintainer has labelled that battle.")
+            mark_the_board_stale(db)
+
+    def has_any(self) -> bool:
+        with self._connection.reading() as db:
+            return bool(first(db, "SELECT 1 FROM labels LIMIT 1"))
+
+    def categories_given(self) -> set[str]:
+        """Those that passes have given."""
+        with self._connection.reading() as db:
+            rows = db.execute("SELECT DISTINCT new_category FROM labels WHERE new_category IS NOT NULL")
+            return {name for (name,) in rows}
+
+    def category_sizes(self) -> list[dict[str, Any]]:
+        """Each category, whoever gave it, with its votes that count, the largest first."""
+        with self._connection.reading() as db:
+            return list(db.query(_CATEGORIES))
 
     def activity(self) -> tuple[int, ...]:
         """Changes with each new battle, vote, import, ruling and erasure."""
@@ -177,7 +197,7 @@ def _save(db: Database, battle: Due, labels: Labels, meaning: Vectors | None) ->
     db.execute(_SAVE, row)
     if meaning is not None:
         db.execute("INSERT INTO meanings VALUES (?, ?) ON CONFLICT DO NOTHING", [battle.number, as_blob(meaning)])
-    db.execute(f"{_RELABEL_VERDICTS} AND model_a = :model_a AND model_b = :model_b", row)
+    db.execute(_RELABEL_VERDICTS, row)
 
 
 def _prompt_key(prompt: str) -> int:

@@ -133,6 +133,10 @@ class Topics:
             if _words_of(db, topic.number) == topic.words:
                 db.execute("UPDATE topics SET title = ?, titled_by = ? WHERE topic = ?", [title, model, topic.number])
 
+    def drop_titles(self) -> None:
+        with self._connection.writing_one_of_many() as db:
+            db.execute("UPDATE topics SET title = NULL, titled_by = NULL")
+
     def remove(self, topics: Sequence[int]) -> None:
         with self._connection.writing_one_of_many() as db:
             db.conn.executemany("DELETE FROM topics WHERE topic = ?", [[topic] for topic in topics])

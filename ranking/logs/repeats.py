@@ -21,6 +21,7 @@ _FIRST_COUNTS = marked("A battle id comes again with another verdict in {rows:#r
 
 _BATTLE = ["battle_digest", "model_a", "model_b"]  # the other order of a pair is another showing
 _ABOUT = ("question_id", "prompt_digest", "category", "turn", "source")
+_PSEUDONYM = "[0-9a-f]{16}"  # of a voter, as an arena exports it
 _FEWEST_NUMBERED_REPEATS = 10  # with fewer, two files that number their rows could agree by chance
 # With more disagreement than both of these, rows that share an id are several people's votes, and no corrections.
 _MOST_CORRECTIONS = 2
@@ -101,14 +102,29 @@ def _every_file_has(rows: pd.DataFrame, column: str) -> bool:
 def _under_another_pseudonym(rows: pd.DataFrame, battle: list[str]) -> Bools:
     """Marks the votes that an earlier export has too, although each export renames the voters.
 
-    An arena's own battle has one vote. Any other is known by its instant, where that is its alone.
+    An arena's own battle has one vote. Any other is known by its instant, where that is its alone, or by coming from
+    an arena that had imported it.
     """
     repeats = np.zeros(len(rows), bool)
     if "source" in rows:
         repeats |= (rows["source"] == "arena") & rows.duplicated(battle)
+    if "source" in rows and "voter" in rows:
+        repeats |= _in_an_earlier_export(rows, battle)
     if "time" in rows:
         is_its_alone = rows.groupby("time")["battle_digest"].transform("nunique") == 1
         is_instant = is_its_alone & (rows["time"] != rows["time"].dt.floor("min"))
         same_instant = [*battle, "winner", "time"]
         repeats |= is_instant & rows.duplicated(same_instant) & ~rows.duplicated([*same_instant, "file"])
     return np.asarray(repeats)
+
+
+def _in_an_earlier_export(rows: pd.DataFrame, battle: list[str]) -> Bools:
+    """Among votes from an arena's export or database, a file's second equal vote repeats another file's second."""
+    voter = rows["voter"].astype("str")
+    is_as_stored = voter.str.split(":").str[0] == rows["source"].astype("str")
+    is_an_arenas = rows["is_named"] & rows["source"].notna() & (voter.str.fullmatch(_PSEUDONYM) | is_as_stored)
+    vote = [*battle, "winner", *(["time"] if "time" in rows else [])]
+    exported = rows[is_an_arenas]
+    copy = exported.groupby([*vote, "file"], dropna=False, observed=True).cumcount()
+    repeats = exported.assign(copy=copy).duplicated([*vote, "copy"])
+    return np.asarray(repeats.reindex(rows.index, fill_value=False))

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from arena.config import load_config
+from arena.config.categories import doubts_about
 from arena.errors import SetupError
 from arena.models import roster
 from serving.chat import Sampling
@@ -45,6 +46,8 @@ def load(tmp_path):
         (BOTH + '[categories.billing]\nexamples = ["a"]', '"billing" needs a list of example prompts'),
         (BOTH + '[categories]\nbilling = ["a"]\nBilling = ["b"]', '"Billing" is given twice'),
         (BOTH + '[categories]\nbilling = ["Hi"]\nrefunds = ["hi"]', '"billing" and "refunds" share an example'),
+        (BOTH + '[categories]\nother = ["a"]', 'needs more than "other"'),
+        (BOTH + '[categories]\nlost card = ["a"]', "A name with spaces or accents needs quotes."),
         (BOTH + '[categories]\n"" = ["a"]', "a name must be one line of 1 to 40 characters"),
         pytest.param(BOTH + f"[categories]\nall = {list(map(str, range(2001)))}", "2,000 examples", id="examples"),
         ('categories = ["billing"]\n' + BOTH, "[categories]: needs a line for each category"),
@@ -113,3 +116,9 @@ def test_a_name_can_hold_joiners_but_no_override_of_direction(load):
     assert load(BOTH.replace("ash", "ash\u00a07B")).models[0].name == "ash 7B"
     with pytest.raises(SetupError, match="must be one line"):
         load(BOTH.replace("ash", "ash\u202e"))
+
+
+def test_a_category_whose_examples_ran_together_is_doubted(load):
+    config = load(BOTH + '[categories]\nbilling = ["a, b, c"]\ndelivery = ["d", "e", "f"]\nother = "g"')
+    (doubt,) = doubts_about(config.categories)
+    assert "under 3 examples for billing." in doubt

@@ -86,3 +86,13 @@ def test_a_battle_that_was_labelled_again_between_two_exports_counts_once():
     earlier = NAMED.assign(category="advice")
     assert repeats(earlier, NAMED.assign(category="billing", category_by="tf-idf:0123abcd")) == 12
     assert repeats(earlier, NAMED.assign(category="billing", category_by="import")) == 0
+
+
+def test_imported_votes_that_an_arena_exported_twice_count_once():
+    def export(*voters, **columns):
+        return pd.concat(NAMED.assign(voter=voter, source="lab", **columns) for voter in voters)
+
+    assert repeats(export("a" * 16, "b" * 16), export("c" * 16, "d" * 16, "e" * 16)) == 24
+    assert repeats(export("a" * 16), export("lab:ann")) == 12
+    assert repeats(export("a" * 16, time="2026-01-01"), export("b" * 16, time="2026-02-01")) == 0
+    assert repeats(export("ann"), export("bob")) == 0

@@ -194,3 +194,23 @@ SELECT
     NULL AS reason_tags, NULL AS reason_note, topic, category_by, language_by
 FROM battle_log
 WHERE state IN ('failed', 'stopped', 'abandoned');
+
+DROP VIEW judge_log;
+CREATE VIEW judge_log AS
+SELECT
+    model_a, model_b,
+    CASE
+        WHEN 'unparsed' IN (winner_forward, winner_swapped) THEN NULL
+        WHEN winner_forward = winner_swapped THEN winner_forward
+        ELSE 'tie'
+    END AS winner,
+    1 AS count, battle_id, question_id, turn, judge AS voter, time,
+    length_a, headers_a, lists_a, bold_a, length_b, headers_b, lists_b, bold_b,
+    coalesce(corrected_category, category) AS category, coalesce(corrected_language, language) AS language,
+    'model-labelled' AS source, NULL AS seconds_to_vote, NULL AS draw_probability,
+    iif('unparsed' IN (winner_forward, winner_swapped), 'unparsed', NULL) AS excluded,
+    winner_forward, winner_swapped,
+    winner_forward != winner_swapped AND 'unparsed' NOT IN (winner_forward, winner_swapped) AS inconsistent,
+    explanation_forward, explanation_swapped
+FROM judgements LEFT JOIN corrections USING (battle_id)
+WHERE winner_forward IS NOT NULL AND winner_swapped IS NOT NULL;

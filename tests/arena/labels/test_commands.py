@@ -32,7 +32,7 @@ def arena(folder, *arguments, status=0):
 
 def test_imported_prompts_get_boards_topics_and_export_columns(tmp_path, server, encoder):
     def titles(question):
-        return Script('"Home baking"' if "bread" in question else "I would be delighted to suggest a title. " * 2)
+        return Script('"Home baking"' if "bread" in question else "Subject: dogs")
 
     server.scripts["ash"] = titles
     configure(tmp_path, server)
@@ -43,7 +43,7 @@ def test_imported_prompts_get_boards_topics_and_export_columns(tmp_path, server,
 
     output = arena(tmp_path, "label", "--name-with", "ash")
     assert "Labelled 99 battles." in output
-    assert "ash gave no name of up to 40 characters for 1 topic." in output
+    assert "ash gave nothing that is fit to be a title for 1 topic." in output
     assert "zorblatt" not in json.dumps(server.requests).lower()
 
     arena(tmp_path, "export", "out.csv")
@@ -53,6 +53,12 @@ def test_imported_prompts_get_boards_topics_and_export_columns(tmp_path, server,
     arena(tmp_path, "publish", "site")
     page = files_of(tmp_path / "site")["index.html"]
     assert "Category: pets" in page and "Home baking" in page
+
+    (tmp_path / "arena.toml").unlink()
+    assert "such as baking and pets, and there is no arena.toml" in arena(tmp_path, "label", status=2)
+    (tmp_path / "arena.toml").write_text(CATEGORIES)
+    assert "Home baking" not in arena(tmp_path, "label", "--drop-titles")
+    assert "until `arena label`" in arena(tmp_path, "import", "votes.csv", "--source", "simulated", "--replace")
 
 
 def test_a_model_that_cannot_be_downloaded_is_one_message(tmp_path, store, encoder):
@@ -72,6 +78,8 @@ def test_a_maintainer_sets_a_label_and_sees_who_did(tmp_path, encoder):
     arena(tmp_path, "battles", "label", battle, "--category", "greetings")
     shown = json.loads(arena(tmp_path, "battles", "show", battle, "--format", "json"))
     assert (shown["category"], shown["category_by"], shown["language"]) == ("greetings", "maintainer", "en")
+    arena(tmp_path, "battles", "label", battle, "--clear")
+    assert "advice" in arena(tmp_path, "battles", "show", battle)
 
 
 @pytest.mark.usefixtures("encoder")

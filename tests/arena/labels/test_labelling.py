@@ -49,17 +49,20 @@ async def test_an_imported_conversation_is_labelled_by_what_the_user_first_said(
 
 async def test_a_given_label_stays_until_it_is_asked_to_go(stage):
     stage.vote(DOG, labels=Labels(None, STUDYS_OWN, "de", "py3langid-32"))
-    stage.store.labels.correct(stage.vote(DOG), "fruit", None)
+    corrected = stage.vote(DOG)
+    stage.store.labels.correct(corrected, "fruit", None)
     stage.bring(prompt=[DOG, DOG], category=["theirs", None], language=[None, "English"])
     for own in (OTHER_CATEGORIES, OWN):
         await stage.label(own)
     assert stage.column("category") == [None, "fruit", "theirs", "pets"]
     assert makers(stage) == [None, "maintainer", "import", MODEL]
     assert stage.column("language") == ["en", "en", "en", "English"]
-    assert stage.store.labels.count_kept() == 4
+    assert stage.store.labels.count_kept() == 3
 
-    assert await stage.label(overwrite=True) == 4
-    assert (stage.column("category"), stage.column("language")) == (["pets"] * 4, ["en"] * 4)
+    assert await stage.label(overwrite=True) == 3
+    assert (stage.column("category"), stage.column("language")) == (["pets", "fruit", "pets", "pets"], ["en"] * 4)
+    stage.store.labels.uncorrect(corrected)
+    assert stage.column("category") == ["pets"] * 4
     assert await stage.label(overwrite=True) == 0
     await stage.label(OTHER_CATEGORIES)
     assert "pets" not in stage.column("category")
