@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.common import NO_REASON, Reason, is_for_reading, opened, start_of
+from arena.cli.common import NO_REASON, Reason, database_flag, is_for_reading, opened, start_of
 from arena.cli.imports import say_waiting
 from arena.clock import now
 from arena.errors import SetupError
@@ -74,7 +74,7 @@ def exclude(
         editor.exclude(_rulings_on(groups, reason), now())
         votes = store.vote_rulings.tally({vote_id for group in groups for vote_id in group.vote_ids}).excluded
     names = dict.fromkeys(group.model for group in groups)
-    undo = shlex.join(["arena", "rings", "restore", *names, *(["--by", by] if by else [])])
+    undo = shlex.join(["arena", "rings", "restore", *names, *(["--by", by] if by else [])]) + database_flag(database)
     print_lines([f"Excluded {plural(votes, 'vote')} in {plural(len(groups), 'group')}. To undo: {undo}"])
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.common import NO_REASON, Reason, VoterArgument, opened, voter_id
+from arena.cli.common import NO_REASON, Reason, VoterArgument, database_flag, opened, voter_id
 from arena.clock import now
 from ranking.cli import DEFAULT_DATABASE, DatabaseOption, Format, FormatOption, new_app, print_rows
 from ranking.toolkit import plural
@@ -28,7 +28,7 @@ def exclude(voter: VoterArgument, reason: Reason = NO_REASON, database: Database
     """Leave a voter's past and future votes out of the standings. They are kept."""
     with opened(database) as store:
         votes = store.voters.set_excluded(voter_id(store, voter), excluded=True, reason=reason, now=now())
-    typer.echo(f"Excluded {plural(votes, 'vote')}. To undo: arena voters restore {voter}")
+    typer.echo(f"Excluded {plural(votes, 'vote')}. To undo: arena voters restore {voter}{database_flag(database)}")
 
 
 @app.command()

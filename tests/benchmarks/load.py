@@ -27,7 +27,7 @@ from arena.config import Limits
 from tests.benchmarks.releases import installed
 from tests.benchmarks.workloads import MODELS, PACE, Workload, serving
 from tests.support.answers import read_answers
-from tests.support.commands import ArenaProcess, write_config
+from tests.support.commands import ArenaProcess, eventually, write_config
 from tests.support.history import fill_with_votes
 from tests.support.tab import Tab
 from tests.support.volunteer import Volunteer
@@ -86,14 +86,17 @@ class Played:
 
 
 @contextmanager
-def arena_with_models(workload, program=None, history=0, python=sys.executable):
+def arena_with_models(workload, program=None, history=0, python=sys.executable, labelling=False):
+    settings = SETTINGS + ("[labels]\nbackground = true\n" if labelling else "")
     with serving(workload) as url, tempfile.TemporaryDirectory() as folder:
-        write_config(Path(folder, "arena.toml"), [{"name": name, "url": url} for name in MODELS], SETTINGS)
+        write_config(Path(folder, "arena.toml"), [{"name": name, "url": url} for name in MODELS], settings)
         arena = ArenaProcess(Path(folder), program=program, python=python)
         if history:
             fill_with_votes(arena.database, history)
             os.sync()  # or the disk would still be taking these votes during the battles
         with arena:
+            if labelling:
+                eventually(lambda: arena.query("SELECT 1 FROM labels LIMIT 1"), PATIENCE_SECONDS)
             yield arena
 
 
@@ -188,6 +191,7 @@ def parse_options():
     parser.add_argument("--waves", type=int, default=1, help="how many such crowds, one after another")
     parser.add_argument("--spread", type=float, default=0, help="seconds over which a wave starts")
     parser.add_argument("--history", type=int, default=0, help="votes already in the database, which starts a refit")
+    parser.add_argument("--labelling", action="store_true", help="while that history is labelled in the background")
     parser.add_argument("--answers", type=Path, metavar="FILE", help="replay each line's `answer` in this JSON Lines")
     parser.add_argument("--seconds", type=float, help="that each answer takes, in place of 40 words a second")
     parser.add_argument("--released", metavar="COMMIT", help="then do the same work on this commit")
@@ -198,6 +202,8 @@ def parse_options():
         parser.error(f"by default, an arena takes {most} battles at once")
     if options.released and options.history:
         parser.error("a release cannot open today's database, so --released cannot go with --history")
+    if options.labelling and not options.history:
+        parser.error("--labelling needs a --history to label")
     if options.seconds is not None and options.seconds <= 0:
         parser.error("--seconds must be above 0")
     return options
@@ -210,7 +216,7 @@ def main():
         sys.exit(f"No line of {options.answers} has an `answer`.")
     random.Random(0).shuffle(answers)  # a file can be in order of model or of length
     workload = Workload(tuple(answers), options.seconds)
-    with arena_with_models(workload, history=options.history) as arena:
+    with arena_with_models(workload, history=options.history, labelling=options.labelling) as arena:
         result = uvloop.run(drive(arena, PageClient, workload, options.battles, options.waves, options.spread))
     cpu = result["cpu_ms_per_battle"]
     if options.released:
