@@ -72,7 +72,8 @@ def _check_study(config: Config, voted: list[VotedText]) -> None:
     material = with_changes_noted(blinded(read_material(config), entrants), voted)
     check_can_deal(material, len(entrants))
     prompts = plural(len(material.prompts), "prompt")
-    categories = len({prompt.category for prompt in material.prompts.values()} - {None} or config.categories)
+    in_the_file = {prompt.category for prompt in material.prompts.values()} - {None}
+    categories = len(in_the_file or config.categories)
     references = sum(1 for prompt in material.prompts.values() if prompt.reference)
     typer.echo(f"ok      {prompts}; categories: {categories:,}, reference answers: {references:,}")
     print_lines(f"ok      {name} answers {len(own):,} of {prompts}" for name, own in material.answers.items())

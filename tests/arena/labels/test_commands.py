@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from contextlib import closing
 
 import pandas as pd
@@ -82,6 +83,7 @@ def test_a_maintainer_sets_a_label_and_sees_who_did(tmp_path, encoder):
     assert "advice" in arena(tmp_path, "battles", "show", battle)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads a process's libraries and its threads' priorities")
 @pytest.mark.usefixtures("encoder")
 async def test_a_live_arena_labels_in_another_process_only_while_it_is_asked_to(tmp_path, server):
     def labellers():
