@@ -96,7 +96,7 @@ def test_a_flagged_groups_battles_are_listed_and_their_text_stays_text(database)
 def test_a_ring_is_excluded_with_one_command_and_restored_with_another(database, tmp_path):
     before = query(database, "SELECT * FROM vote_log")
     said = arena(database, "rings", "exclude", "ash tree", "--reason", "one script")
-    assert said == "Excluded 60 votes in 1 group. To undo: arena rings restore 'ash tree'\n"
+    assert said == f"Excluded 60 votes in 1 group. To undo: arena rings restore 'ash tree' --db {database}\n"
     out = query(database, "SELECT network, excluded FROM vote_log WHERE excluded IS NOT NULL")
     assert out == [{"network": RING_NETWORK, "excluded": "in_rings"}] * RING_VOTES
 

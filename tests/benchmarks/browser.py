@@ -13,7 +13,7 @@ from tests.benchmarks.load import arena_with_models
 from tests.benchmarks.releases import installed
 from tests.benchmarks.workloads import Workload
 from tests.support.answers import read_answers
-from tests.support.chromium import find_chromium
+from tests.support.chromium import find_chromium, find_headless_shell
 
 THROTTLE = 4
 WATCH_FRAMES = """
@@ -28,7 +28,7 @@ PATIENCE_MS = 300_000
 
 def measure(url, turns):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright) or find_headless_shell())
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.set_default_timeout(PATIENCE_MS)
         page.goto(url)
