@@ -3,14 +3,13 @@
 import asyncio
 import logging
 import math
-import os
-import sys
 import time
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from threading import Lock
 
+from arena.children import child_process
 from arena.clock import now
 from arena.store import Store, StoreError
 from arena.store.boards import Fitted
@@ -103,17 +102,8 @@ class Leaderboard:
         self._rests_until = time.monotonic() + rest
 
     async def _fit(self) -> str | None:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "arena.board.refit", str(self._store.path)),
-            stdout=asyncio.subprocess.PIPE,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        )
-        try:
+        async with child_process("arena.board.refit", self._store.path, stdout=asyncio.subprocess.PIPE) as process:
             output, _ = await process.communicate()
-        finally:
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
         if process.returncode:
             raise OSError(f"the refit ended with status {process.returncode}")
         return output.decode() or None

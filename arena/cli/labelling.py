@@ -98,7 +98,7 @@ async def _name(store: Store, config: Config, namer: Entrant) -> None:
 
 def _print_sizes(store: Store, config: Config) -> None:
     typer.echo()
-    print_rows(store.labels.category_sizes(), Format.TABLE, "No vote that counts has a category.")
+    print_rows(store.logs.votes_by("category"), Format.TABLE, "No vote that counts has a category.")
     typer.echo()
     needed = f"prompts by {config.labels.topic_voters} known voters, with votes that count and a word in common"
-    print_rows(store.topics.sizes(), Format.TABLE, f"There is no topic yet. One needs different {needed}.")
+    print_rows(store.logs.votes_by("topic"), Format.TABLE, f"There is no topic yet. One needs different {needed}.")

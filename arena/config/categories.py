@@ -4,18 +4,19 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from ranking.toolkit import is_showable, listed
+from ranking.toolkit import is_showable, listed, marked
+
+OTHER = marked("other")
 
 _MOST_CATEGORIES = 100
 _MOST_EXAMPLES = 2000  # in all
 _MOST_NAME_CHARS = 40
 _ENOUGH_EXAMPLES = 3
-_OTHER = "other"
 
 
 def doubts_about(categories: dict[str, list[str]]) -> list[str]:
     """What is allowed, and may not be meant."""
-    thin = [name for name, examples in categories.items() if name != _OTHER and len(examples) < _ENOUGH_EXAMPLES]
+    thin = [name for name, examples in categories.items() if name != OTHER and len(examples) < _ENOUGH_EXAMPLES]
     advice = "Give each category about five, each in its own quotes."
     return [f"[categories] has under {_ENOUGH_EXAMPLES} examples for {listed(thin)}. {advice}"] if thin else []
 
@@ -31,8 +32,8 @@ def _categories(table: object) -> dict[str, list[str]]:
         categories[name] = _examples(name, examples)
     if len(categories) > _MOST_CATEGORIES or sum(map(len, categories.values())) > _MOST_EXAMPLES:
         raise ValueError(f"can have at most {_MOST_CATEGORIES} categories, and {_MOST_EXAMPLES:,} examples in all")
-    if list(categories) == [_OTHER]:
-        raise ValueError(f'takes the place of our categories, so it needs more than "{_OTHER}"')
+    if list(categories) == [OTHER]:
+        raise ValueError(f'takes the place of our categories, so it needs more than "{OTHER}"')
     _check_none_is_shared(categories)
     return categories
 
@@ -42,7 +43,7 @@ def label_name(text: str) -> str:
     name = text.strip()
     if len(name) > _MOST_NAME_CHARS or not is_showable(name):
         raise ValueError(f"a name must be one line of 1 to {_MOST_NAME_CHARS} characters")
-    return _OTHER if name.casefold() == _OTHER else name
+    return OTHER if name.casefold() == OTHER else name
 
 
 def _examples(name: str, given: object) -> list[str]:

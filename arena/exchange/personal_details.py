@@ -88,3 +88,6 @@ RULES = (
     Rule(_CHINESE_MOBILE, _where(is_chinese_mobile, PHONE), sign=rf"{_DIGIT}(?:[ -]?{_DIGIT}){{10}}"),
 )
 """In the order in which they are applied."""
+
+PLACEHOLDER = re.compile(r"\[(?:email|key|card|ip|phone)\]")
+"""Finds what any of those leaves in place of a detail."""

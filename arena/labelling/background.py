@@ -3,11 +3,9 @@
 import asyncio
 import json
 import logging
-import os
-import sys
-from contextlib import suppress
 from pathlib import Path
 
+from arena.children import child_process
 from arena.config import Config
 
 _REST_AFTER_FAILURE_SECONDS = 300
@@ -45,17 +43,8 @@ class BackgroundLabeller:
             await asyncio.sleep(_REST_AFTER_FAILURE_SECONDS)
 
     async def _run(self, settings: str) -> int:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "arena.labelling.watch", str(self._database)),
-            stdin=asyncio.subprocess.PIPE,
-            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"},
-        )
-        try:
+        async with child_process("arena.labelling.watch", self._database, stdin=asyncio.subprocess.PIPE) as process:
             _log.info("Battles are labelled in the background, by process %d.", process.pid)
             assert process.stdin
             process.stdin.write(settings.encode() + b"\n")
             return await process.wait()
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()

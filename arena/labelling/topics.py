@@ -27,9 +27,11 @@ class TopicKeeper:
     async def update(self) -> None:
         await self._restore_centres()
         await self._place()
-        if await self._found_more():
+        sample = self._sample()
+        if await self._found_more(sample):
             await self._place()
-        await self._name()
+            sample = self._sample()  # with the new topics
+        await self._name(sample)
 
     async def _restore_centres(self) -> None:
         """A topic that has lost a battle gets its centre from the others, or ends if they are too few."""
@@ -53,19 +55,18 @@ class TopicKeeper:
             if topics:
                 await self.store.write(self.store.topics.place, topics)
 
-    async def _found_more(self) -> bool:
+    async def _found_more(self, sample: Sequence[Asked]) -> bool:
         room = _MOST_TOPICS - len(self.store.topics.all())
-        clusters = list(islice(new_clusters(self._sample(), self.fewest_voters), room))
+        clusters = list(islice(new_clusters(sample, self.fewest_voters), room))
         for cluster in clusters:
             await self.store.write(self.store.topics.found, cluster.region, cluster.keys)
         return bool(clusters)
 
-    async def _name(self) -> None:
+    async def _name(self, sample: Sequence[Asked]) -> None:
         """A topic that a model has named keeps its words for as long as all of them may be public."""
         topics = self.store.topics.all()
         if not topics:
             return
-        sample = self._sample()
         with self.store.logs.reading(Filters()) as reader:
             view = public_view(reader)
         lexicon = Lexicon(sample, view, self.encoder, self.fewest_voters)

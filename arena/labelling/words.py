@@ -1,7 +1,6 @@
 """Chooses the words that tell a topic from the rest, among those that enough voters used."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -9,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import regex
 
-from arena.exchange.personal_details import mask
+from arena.exchange.personal_details import PLACEHOLDER, mask
 from arena.labelling.clusters import meanings_of
 from arena.labelling.encoder import Encoder
 from arena.models.visibility import PublicView
@@ -24,7 +23,6 @@ _HAN_PAIR = regex.compile(r"\p{Han}{2}")  # as most Chinese words are, though th
 _TOKEN = regex.compile(r"[\w\p{M}]+")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,20}|\p{Hangul}{2}")  # a token with a digit is more likely an id or a key
 _FEWEST_UNSPACED_CHARS = 2
-_MASK = re.compile(r"\[(?:email|key|card|ip|phone)\]")
 _LEAST_LIFT = 4  # how much commoner a word is in its topic than in all prompts
 _ENOUGH_OF_ITS_USES = 0.5  # for a topic too large to have that lift
 _CANDIDATES = 30
@@ -85,7 +83,7 @@ class Lexicon:
         return math.log1p(self._sample_size / self._prompts_with[word])
 
     def _words_in(self, text: str) -> set[str]:
-        text = _MASK.sub(" ", text).lower()
+        text = PLACEHOLDER.sub(" ", text).lower()
         spaced = filter(_WORD.fullmatch, _TOKEN.findall(_UNSPACED_RUN.sub(" ", text)))
         pieces = [piece for run in _UNSPACED_RUN.findall(text) for piece in self._encoder.pieces(run)]
         long_pieces = [piece for piece in pieces if len(piece) >= _FEWEST_UNSPACED_CHARS and piece in text]

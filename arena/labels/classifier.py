@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from arena.labels.examples import OTHER, Examples
+from arena.config.categories import OTHER
+from arena.labels.examples import Examples
 from arena.labels.regions import NOWHERE, nearest, region_around
 from arena.labels.wording import Vocabulary
 from arena.records import Region, Vectors

@@ -9,10 +9,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Self
 
+from arena.config.categories import OTHER
 from arena.records import excerpt
 from ranking.toolkit import marked
 
-OTHER = marked("other")
 # Those of `examples.toml`, for the catalogues.
 CATEGORIES = (
     marked("advice"),

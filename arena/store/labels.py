@@ -10,7 +10,15 @@ from sqlite_utils import Database
 from arena.errors import SetupError
 from arena.records import STUDYS_OWN, Labels, Vectors, excerpt
 from arena.store.connection import Connection
-from arena.store.rows import FIRST_IMPORTED_PROMPT, as_blob, first, from_blob, mark_the_board_stale, vote_ids_of
+from arena.store.rows import (
+    FIRST_IMPORTED_PROMPT,
+    LIVE_IMPORTED,
+    as_blob,
+    first,
+    from_blob,
+    mark_the_board_stale,
+    vote_ids_of,
+)
 
 _BATCH = 128
 _KEY_BYTES = 8
@@ -27,7 +35,7 @@ _IMPORTED = f"""
         id, -id AS number, battle_id, digest AS identity, model_a, model_b,
         category IS NOT NULL AS was_given_a_category, language IS NOT NULL AS was_given_a_language,
         {FIRST_IMPORTED_PROMPT} AS opening
-    FROM imported_votes WHERE +part IN (SELECT id FROM live_parts)
+    FROM {LIVE_IMPORTED}
 """
 _WITH_LABELS = "LEFT JOIN labels ON labelled = number"
 _KEEPS_CATEGORY = "(was_given_a_category AND new_category IS NULL)"
@@ -53,10 +61,6 @@ _SAVE = """
 _RELABEL_VERDICTS = """
     UPDATE judgements SET category = coalesce(:category, category), language = coalesce(:language, language)
     WHERE (battle_id, model_a, model_b) = (:battle_id, :model_a, :model_b)
-"""
-_CATEGORIES = """
-    SELECT category, sum(count) AS votes FROM vote_log WHERE category IS NOT NULL AND excluded IS NULL
-    GROUP BY category ORDER BY votes DESC, category
 """
 _CORRECT = """
     INSERT INTO corrections VALUES (:battle_id, :category, :language)
@@ -141,11 +145,6 @@ class BattleLabels:
         with self._connection.reading() as db:
             rows = db.execute("SELECT DISTINCT new_category FROM labels WHERE new_category IS NOT NULL")
             return {name for (name,) in rows}
-
-    def category_sizes(self) -> list[dict[str, Any]]:
-        """Each category, whoever gave it, with its votes that count, the largest first."""
-        with self._connection.reading() as db:
-            return list(db.query(_CATEGORIES))
 
     def activity(self) -> tuple[int, ...]:
         """Changes with each new battle, vote, import, ruling and erasure."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 from sqlite_utils import Database
@@ -116,6 +116,15 @@ class Logs:
         """Whether any vote counts."""
         with self._connection.reading() as db:
             return bool(first(db, "SELECT 1 FROM vote_log WHERE excluded IS NULL AND count LIMIT 1"))
+
+    def votes_by(self, label: Literal["category", "topic"]) -> list[dict[str, Any]]:
+        """Each value of a label with its votes that count, the largest first."""
+        query = f"""
+            SELECT {label}, sum(count) AS votes FROM vote_log WHERE {label} IS NOT NULL AND excluded IS NULL
+            GROUP BY {label} ORDER BY votes DESC, {label}
+        """
+        with self._connection.reading() as db:
+            return list(db.query(query))
 
     def models_with_votes(self) -> set[str]:
         """Those with a vote that counts."""

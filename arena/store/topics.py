@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from arena.records import Region, Vectors, excerpt
 from arena.store.connection import Connection
-from arena.store.rows import FIRST_IMPORTED_PROMPT, as_blob, first, from_blob, mark_the_board_stale
+from arena.store.rows import FIRST_IMPORTED_PROMPT, as_blob, first, from_blob, insert, mark_the_board_stale
 
 _BATCH = 500
 # One battle stands for all on its prompt. The hash makes it an arbitrary one, and not always the first voter's.
@@ -37,10 +37,6 @@ _WITHOUT_A_TOPIC = f"""
 _REMAINING = """
     SELECT count(*) FROM json_each(?) CROSS JOIN labels
     ON labelled = json_extract(value, '$[0]') AND prompt_key = json_extract(value, '$[1]')
-"""
-_SIZES = """
-    SELECT topic, sum(count) AS votes FROM vote_log WHERE topic IS NOT NULL AND excluded IS NULL
-    GROUP BY topic ORDER BY votes DESC, topic
 """
 
 Key = tuple[int, int]
@@ -77,11 +73,6 @@ class Topics:
         with self._connection.reading() as db:
             return [_as_topic(db, row) for row in list(db.query("SELECT * FROM topics ORDER BY topic"))]
 
-    def sizes(self) -> list[dict[str, Any]]:
-        """Each public topic with its votes that count, the largest first."""
-        with self._connection.reading() as db:
-            return list(db.query(_SIZES))
-
     def sample(self, most: int) -> list[Asked]:
         """Different prompts, from known voters and not reported. The same votes always give the same sample."""
         with self._connection.reading() as db:
@@ -98,8 +89,7 @@ class Topics:
         """Adds a topic, with the battles that its centre was worked out from."""
         with self._connection.writing_one_of_many() as db:
             if _all_remain(db, members):
-                statement = "INSERT INTO topics (centre, reach) VALUES (?, ?)"
-                number = db.execute(statement, [as_blob(region.centre), region.reach]).lastrowid
+                number = insert(db, "topics", {"centre": as_blob(region.centre), "reach": region.reach})
                 _place(db, dict.fromkeys(members, number))
 
     def restore(self, topic: int, region: Region, members: Sequence[Key]) -> None:

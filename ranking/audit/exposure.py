@@ -182,7 +182,7 @@ def _is_catching_up(evidence: Evidence, epochs: Epochs) -> Bools:
     votes = evidence.votes
     strengths = evidence.board.values
     by_row = votes.count / (2 * np.cosh((strengths[votes.a] - strengths[votes.b]) / 2)) ** 2
-    information = sums(votes.a, by_row, votes.models) + sums(votes.b, by_row, votes.models)
+    information = votes.by_model(by_row)
     # A sampler may treat a group as one model, so the yardstick is what is known of a founding group.
     group = draw_groups(evidence.facts).to_numpy()
     founding = ~pd.Series(late).groupby(group).all()
@@ -204,7 +204,7 @@ def _logged_draws(evidence: Evidence, epochs: Epochs) -> tuple[list[Finding], Bo
     count = np.where(np.isnan(probability), 0, votes.count)
 
     def by_model(values: Floats) -> Floats:
-        return sums(votes.a, count * values, votes.models) + sums(votes.b, count * values, votes.models)
+        return votes.by_model(count * values)
 
     total = by_model(weight)
     expected = (epochs.by_epoch(count) * (epochs.field - 1)) @ epochs.active

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtri, softmax
+from scipy.special import expit, softmax
 
 from ranking.methods.comparisons import ALONE, LEAD, TINY, Bools, Comparisons, Floats, Ints, sums
+from ranking.methods.normal import margin_in_errors
 from ranking.methods.shrunk import fit_shrunk
 
 _CHANCE_OF_ANY_FALSE = 0.05  # over every model and topic together
@@ -85,7 +86,7 @@ def topic_departures(votes: Comparisons, topic: Ints, groupings: Sequence[Ints])
     if not is_tested.any():
         return Departures(shrunk, is_clear=is_tested)
     shrunk[is_tested] = _shrink(estimate[is_tested], variance[is_tested])
-    margin = -ndtri(_CHANCE_OF_ANY_FALSE / 2 / is_tested.sum())
+    margin = margin_in_errors(1 - _CHANCE_OF_ANY_FALSE / is_tested.sum())
     return Departures(shrunk, is_clear=is_tested & (np.abs(estimate) > margin * np.sqrt(variance)))
 
 
@@ -108,7 +109,7 @@ def _departures(topic: _Topic, usual_luck: Sequence[float]) -> Floats:
     information = (np.diag(own) - between)[np.ix_(free, free)]
     centring = np.outer(own[free], own[free]) / (own.sum() + TINY)  # votes tell only the gaps between departures
     inverse = np.linalg.inv(information + centring + _PENALTY * np.eye(len(free)))
-    estimate[free] = inverse @ _by_model(votes, topic.surprise, sign=-1)[free]
+    estimate[free] = inverse @ votes.by_model(votes.count * topic.surprise, sign=-1)[free]
 
     scale = np.sqrt(_noise(topic, estimate, own, usual_luck)[free] / own[free])
     variance[free] = ((inverse @ (information * np.outer(scale, scale))) * inverse).sum(axis=1)
@@ -122,7 +123,7 @@ def _noise(topic: _Topic, estimate: Floats, information: Floats, usual_luck: Seq
     """
     votes = topic.votes
     dispersion = (votes.count @ topic.surprise**2) / (votes.count @ topic.binomial)  # below one if there are ties
-    noise = np.maximum(_by_model(votes, topic.surprise**2, sign=1), dispersion * information)
+    noise = np.maximum(votes.by_model(votes.count * topic.surprise**2), dispersion * information)
     residual = topic.surprise - topic.binomial * (estimate[votes.a] - estimate[votes.b])
     for groups, luck in zip(topic.groupings, usual_luck, strict=True):
         leverage = groups.totals(topic.binomial, sign=1) / (information[groups.model] + TINY)
@@ -135,12 +136,6 @@ def _by_pair(votes: Comparisons, values: Floats) -> Floats:
     """The totals over all votes, by the models on sides A and B, (models, models)."""
     pair = votes.a.astype(np.int64) * votes.models + votes.b
     return sums(pair, votes.count * values, votes.models**2).reshape(votes.models, votes.models)
-
-
-def _by_model(votes: Comparisons, values: Floats, sign: int) -> Floats:
-    """Each model's total over its votes of the rows' values, which take this sign on side B."""
-    totals = votes.count * values
-    return sums(votes.a, totals, votes.models) + sign * sums(votes.b, totals, votes.models)
 
 
 def _shrink(estimate: Floats, variance: Floats) -> Floats:

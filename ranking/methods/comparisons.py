@@ -38,7 +38,11 @@ class Comparisons:
 
     def votes_by_model(self) -> Floats:
         """How many votes each model took part in, unweighted, (models,)."""
-        return sums(self.a, self.count, self.models) + sums(self.b, self.count, self.models)
+        return self.by_model(self.count)
+
+    def by_model(self, values: Floats, sign: int = 1) -> Floats:
+        """Each model's total of the rows' values, which take this sign where it is on side B, (models,)."""
+        return sums(self.a, values, self.models) + sign * sums(self.b, values, self.models)
 
     def take(self, rows: Ints | Bools) -> Self:
         """Only these rows, with the models numbered as before."""
